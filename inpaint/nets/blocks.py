@@ -37,6 +37,30 @@ def pixel_norm(x: Tensor) -> Tensor:
     return x * torch.rsqrt(x.float().square().mean(1, keepdim=True) + 1e-5).to(x.dtype)
 
 
+def spread(image: Tensor, known: Tensor) -> Tensor:
+    """Carries the known colours smoothly into the rest."""
+    if max(image.shape[2:]) == 1:
+        return image * (known > 0)
+    both = F.avg_pool2d(torch.cat([image * known, known], 1), 2, ceil_mode=True)
+    below = spread(both[:, :3] / both[:, 3:].clamp(min=1e-6), (both[:, 3:] * 2).clamp(max=1))
+    return torch.lerp(F.interpolate(below, image.shape[2:], mode="bilinear"), image, known)
+
+
+def weighted_mean(x: Tensor, weight: Tensor) -> Tensor:
+    return (x * weight).sum((2, 3), keepdim=True) / (weight.sum((2, 3), keepdim=True) + 1e-4)
+
+
+def box_blur(x: Tensor, radius: int) -> Tensor:
+    return F.avg_pool2d(x, 2 * radius + 1, 1, radius, count_include_pad=False)
+
+
+def fine_detail(image: Tensor) -> Tensor:
+    """High-pass brightness and colour, with faint steps amplified. Photos have few fine colour steps."""
+    red, green, blue = (image - box_blur(image, 2)).split(1, 1)
+    steps = torch.cat([3 * (red + green + blue), 20 * (red - green), 20 * (blue - green)], 1)
+    return steps * (steps.abs() + 0.25).rsqrt()
+
+
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -7,18 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .blocks import Residual, attentions, conv, double, pixel_norm, residuals, zeroed
+from .blocks import Residual, attentions, conv, double, pixel_norm, residuals, spread, zeroed
 
 CODE_WIDTH = 64
-
-
-def spread(image: Tensor, known: Tensor) -> Tensor:
-    """Carries the known colours smoothly into the rest, so that the network learns only what differs."""
-    if max(image.shape[2:]) == 1:
-        return image * (known > 0)
-    both = F.avg_pool2d(torch.cat([image * known, known], 1), 2, ceil_mode=True)
-    below = spread(both[:, :3] / both[:, 3:].clamp(min=1e-6), (both[:, 3:] * 2).clamp(max=1))
-    return torch.lerp(F.interpolate(below, image.shape[2:], mode="bilinear"), image, known)
 
 
 class SPConv(nn.Module):

@@ -1,0 +1,119 @@
+"""Finds damage with the SDN at several sizes of the photo. Doubt means leave alone."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..nets.sdn import OPAQUE
+from . import run
+from .progress import Progress
+from .regions import (
+    Region,
+    blurred,
+    busy_tiles,
+    enlarged_mask,
+    floats,
+    groups,
+    grown,
+    placed,
+    resized_mask,
+    tiles,
+    widened,
+    within,
+)
+
+MOST_PIXELS = 3_300_000  # of the finest size that is searched
+TILE, MARGIN = 768, 48
+GAP = 10  # pieces this close, such as a word's letters, are judged together
+HIDING = 0.4  # the chance of being opaque from which damage is treated so
+# The certainty that a piece needs at the middle sensitivity, by (text and logos only, opaque).
+# Shapes need most: a white sky or a dark doorway looks much like a painted block.
+BARS = {(True, False): 2.5, (True, True): 3.0, (False, False): 3.5, (False, True): 5.0}
+COMPANY = 1.0  # how much less will do in a photo that has one certain piece
+
+
+@dataclass
+class Level:
+    """The SDN's view of the photo at 1/`factor` of its size."""
+
+    factor: int
+    chance: np.ndarray
+    opaque: np.ndarray  # the chance that damage, if there is any, hides the photo
+
+    def only(self, where: np.ndarray) -> "Level":
+        return replace(self, chance=self.chance * where)
+
+    def hiding(self) -> np.ndarray:
+        """Where damage is opaque, by a vote of the damage nearby."""
+        votes = self.chance * (self.opaque - HIDING)
+        return blurred(votes, 2) + cv2.blur(votes, (41, 41)) > 0
+
+
+def survey(images: dict[int, np.ndarray], channel: int, progress: Progress) -> list[Level]:
+    """Runs the SDN over a pyramid. Levels are listed from the finest to the coarsest."""
+    maps = {f: np.empty(image.shape, np.float32) for f, image in images.items() if image.size <= 3 * MOST_PIXELS}
+    for factor, tile in progress.over([(f, tile) for f in maps for tile in tiles(maps[f].shape, TILE)]):
+        window = grown(tile, MARGIN, images[factor].shape)
+        maps[factor][tile] = run.detector(floats(images[factor][window]))[within(tile, window)]
+    return [Level(f, m[..., channel].copy(), m[..., OPAQUE] / np.maximum(m[..., 0], 1e-3)) for f, m in maps.items()]
+
+
+def certainty(chances: np.ndarray) -> float:
+    """In logits: how sure the SDN is of the surest third of a piece, less a penalty on specks."""
+    top = np.sort(chances)[len(chances) * 2 // 3 :].clip(0.0005, 0.9995)
+    return float(np.log(top / (1 - top)).mean() - 14 / np.sqrt(len(chances)))
+
+
+def _second_opinion(image: np.ndarray, level: Level, region: Region) -> float:
+    """The unmixer's certainty. It has learnt from the SDN's false alarms, and sees whether one ink explains a piece."""
+    box = placed(max(busy_tiles(region.mask, 256), key=lambda tile: region.mask[tile].sum()), region.box)
+    window = grown(box, 16, image.shape)
+    chance = level.chance[window]
+    opinion = run.unmixer(floats(image[window]), chance, np.zeros((*chance.shape, 4)))[1]
+    return certainty(opinion[within(box, window)][region.mask[within(box, region.box)]])
+
+
+def margin(image: np.ndarray, level: Level, region: Region, marks_only: bool) -> float:
+    """By how much a piece clears the bar for its kind, in logits."""
+    score = certainty(level.chance[region.box][region.mask])
+    opaque = level.opaque[region.box][region.mask].mean() > HIDING
+    if not opaque and -1 < score < 6.5:
+        score = (score + _second_opinion(image, level, region)) / 2
+    return score - BARS[marks_only, bool(opaque)]
+
+
+def believed(levels: list[Level], images: dict[int, np.ndarray], marks_only: bool, sensitivity: float) -> list[Level]:
+    """Only the pieces of damage that the networks are sure of, each with its faint fringe."""
+    pieces = [
+        (margin(images[level.factor], level, region, marks_only), level.factor, region)
+        for level in levels
+        for region in groups(level.chance > 0.5, GAP)
+    ]
+    bar = 6 * (0.5 - sensitivity)
+    if any(score > bar + 1 for score, _, _ in pieces):
+        bar -= COMPANY
+    kept = {level.factor: np.zeros(level.chance.shape, bool) for level in levels}
+    for score, factor, region in pieces:
+        if score > bar:
+            kept[factor][region.box] |= region.mask
+    return [level.only(widened(kept[level.factor], GAP)) for level in levels]
+
+
+def inside(levels: list[Level], mask: np.ndarray) -> list[Level]:
+    return [level.only(resized_mask(mask, level.chance.shape, 0)) for level in levels]
+
+
+def sharpest(levels: list[Level]) -> list[Level]:
+    """Drops from each level the strokes that a finer level has already found."""
+    result, found = [], np.zeros(levels[0].chance.shape, bool)
+    for level in levels:
+        mask = level.chance > 0.5
+        labels: np.ndarray = cv2.connectedComponents(mask.view(np.uint8))[1]
+        news = mask & ~widened(resized_mask(found, mask.shape, 0.2), 1)
+        fresh = np.bincount(labels.ravel(), news.ravel()) > 0.15 * np.bincount(labels.ravel())
+        if found.any():
+            level = level.only(widened(fresh[labels], 3))
+        result.append(level)
+        found |= enlarged_mask(fresh[labels], level.factor // levels[0].factor, found.shape)
+    return result

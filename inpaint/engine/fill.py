@@ -1,0 +1,81 @@
+"""Fills holes of any size: the SIN at a size where the hole is small, then texture from the photo."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from . import run
+from .progress import Progress
+from .regions import (
+    Box,
+    busy_tiles,
+    depth,
+    floats,
+    groups,
+    grown,
+    integers,
+    placed,
+    reduced,
+    resized,
+    resized_mask,
+    widened,
+    within,
+)
+from .texture import textured
+
+RADIUS = 64  # of the widest hole that the SIN is given, in pixels
+THIN = 3  # a hole with a smaller radius needs no texture
+BLOCK = 384  # the most that is filled at once, at the SIN's size
+
+
+def _radius(hole: np.ndarray) -> float:
+    factor = max(1, min(hole.shape) // 512)
+    return min(float(depth(resized_mask(hole, reduced(hole.shape, factor))).max()) * factor, max(hole.shape))
+
+
+def _guide(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """The SIN sees edges best at full size, and the far side of a hole at half."""
+    filled, distance = run.filler(image, hole), depth(hole)
+    if distance.max() > 8:
+        half = reduced(hole.shape, 2)
+        far = resized(run.filler(resized(image, half), resized_mask(hole, half, 0)), hole.shape)
+        filled += (far - filled) * (distance / 32).clip(0, 0.5)[..., None]
+    return filled
+
+
+def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> np.ndarray:
+    height, width = hole.shape
+    padding = (0, -height % factor), (0, -width % factor)
+    photo, hole = np.pad(photo, (*padding, (0, 0)), "edge"), np.pad(hole, padding, "edge")
+    photo[hole] = 0
+    shape = reduced(hole.shape, factor)
+    small, small_hole = floats(resized(photo, shape)), resized_mask(hole, shape, 0)
+    guide = _guide(small, small_hole)
+    if radius <= THIN:
+        return integers(guide, photo.dtype)
+    return textured(photo, hole, guide, run.layout(small, small_hole))[:height, :width]
+
+
+def _jobs(hole: np.ndarray) -> Iterator[tuple[float, int, Box, np.ndarray]]:
+    """The radius, shrink factor, box and mask of each piece that is filled at once."""
+    for region in groups(hole, 32):
+        mask, radius = region.mask, _radius(region.mask)
+        factor = 2 ** int(np.ceil(np.log2(max(radius / RADIUS, 1))))
+        if factor > 1:  # strokes that leave a large hole are filled at their own, finer size
+            thick = mask & widened(depth(mask) > radius / 3, int(radius * 0.55))
+            if thick.any():
+                yield from ((r, f, placed(box, region.box), part) for r, f, box, part in _jobs(mask & ~thick))
+                mask = thick
+        for block in busy_tiles(mask, BLOCK * factor):
+            yield radius, factor, placed(block, region.box), mask[block]
+
+
+def fill(photo: np.ndarray, hole: np.ndarray, progress: Progress, void: np.ndarray | None = None) -> None:
+    """Repaints `hole` in place. `void` marks other pixels that say nothing, such as transparent ones."""
+    unknown = hole.copy() if void is None else hole | void
+    # Thin damage goes first, so that it does not stand between a large hole and its texture.
+    for radius, factor, box, mask in progress.over(sorted(_jobs(hole), key=lambda job: job[0])):
+        window = grown(box, int(np.clip(24 + 2.5 * radius / factor, 32, 96)) * factor, hole.shape)
+        filled = _filled(photo[window], unknown[window], factor, radius)
+        np.copyto(photo[box], filled[within(box, window)], where=mask[..., None])
+        unknown[box] &= ~mask

@@ -1,0 +1,61 @@
+"""Turns the SDN's view of opaque damage into exact holes, by looking at the full-size pixels."""
+
+import cv2
+import numpy as np
+
+from .detect import Level
+from .regions import depth, enlarged_mask, floats, groups, grown, widened, within
+
+DRIFT = 0.012  # a step in mean colour from one ring around a hole to the next that a photo has by itself
+EXACT, LOSSY = 0.002, 0.05  # how far one colour of paint strays in a lossless file, and in a JPEG
+
+
+def _with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> np.ndarray:
+    """`hole` and the fringe that soft brushes, resizing and JPEG leave: rings, until their mean colour settles."""
+    rings = depth(~hole).clip(max=most + 2).round().astype(np.uint8)
+    around = (rings > 0) & (rings <= most + 1)
+    index, colours = rings[around], floats(photo[around])
+    sums = np.stack([np.bincount(index, channel, most + 2) for channel in colours.T], 1)
+    means = sums / np.bincount(index, minlength=most + 2).clip(1)[:, None]
+    drifting = np.abs(np.diff(means[1:], axis=0)).max(1) > DRIFT
+    return rings <= least + np.cumprod(drifting[least:]).sum()
+
+
+def _painted(photo: np.ndarray, found: np.ndarray, slack: int) -> tuple[np.ndarray, bool]:
+    """If `found` is mostly one colour, the whole of that paint, and whether its colour is exact."""
+    colours = photo[found]
+    colours, peak = colours[:: len(colours) // 5000 + 1], np.iinfo(photo.dtype).max
+    paint = np.median(colours, 0)
+    errors = np.abs(colours - paint).max(1) / peak
+    if np.mean(errors < LOSSY) < 0.7:
+        return found, False
+    exact = bool(np.mean(errors < EXACT) > 0.8 * np.mean(errors < LOSSY))
+    reach = (EXACT if exact else LOSSY) * peak
+    same = cv2.inRange(photo, paint - reach, paint + reach)
+    labels: np.ndarray = cv2.connectedComponents(same)[1]
+    sizes = np.bincount(labels.ravel())
+    # A patch that was mostly not found is the photo's own, such as a white sky beside white paint.
+    ours = np.bincount(labels[found], minlength=len(sizes)) > 0.5 * sizes
+    if exact and 0.02 * peak < paint.mean() < 0.9 * peak:  # photos are exactly even only where they clip
+        ours |= (sizes >= 8) & (sizes < found.sum() / 10)
+    whole = ours[labels] & (same > 0)
+    if exact and (found & (same > 0) & ~whole).sum() <= 0.02 * found.sum():
+        return whole | (found & ~widened(whole, slack)), True
+    return whole | found, False
+
+
+def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, np.ndarray]:
+    """Opaque damage at full size: as it is, and widened for filling."""
+    damage, widest = np.zeros((2, *photo.shape[:2]), bool)
+    for level in opaque:
+        if level.chance.max() <= 0.5:
+            continue
+        most = 2 + 2 * level.factor
+        for region in groups(enlarged_mask(level.chance > 0.5, level.factor, photo.shape), 2 * most):
+            window = grown(region.box, 24 * level.factor, photo.shape)
+            found = np.zeros_like(damage[window])
+            found[within(region.box, window)] = region.mask
+            found, exact = _painted(photo[window], found, 2 * level.factor + 1)
+            damage[window] |= found
+            widest[window] |= _with_fringe(photo[window], found, 0 if exact else level.factor + 1, most)
+    return damage, widest

@@ -1,0 +1,81 @@
+"""Weight files and their manifest: from the package, a folder or a Hub repository."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from filelock import FileLock
+from torch import nn
+
+from ..atomic import write_atomically
+from ..errors import WeightsError
+from ..nets import ARCHITECTURES
+from .device import device
+
+PACKAGED = Path(__file__).parent.parent / "weights"
+MANIFEST = "manifest.json"
+
+
+def _fetch(source: str, name: str) -> bytes:
+    if Path(source).expanduser().is_dir():
+        return (Path(source).expanduser() / name).read_bytes()
+    if not (match := re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?:@(.+))?", source)):
+        raise WeightsError(f"{source}: INPAINT_WEIGHTS is neither a folder nor owner/name[@revision]")
+    from huggingface_hub import hf_hub_download  # slow to import, and seldom needed
+
+    return Path(hf_hub_download(match[1], name, revision=match[2])).read_bytes()
+
+
+def load(name: str, source: str) -> nn.Module:
+    """The network `name`, frozen and on the device. Its file must match the manifest exactly."""
+    file = MANIFEST
+    try:
+        entry = json.loads(_fetch(source, file))["networks"][name]
+        file = entry["file"]
+        data = _fetch(source, file)
+        if hashlib.sha256(data).hexdigest() != entry["sha256"]:
+            raise WeightsError(f"{source}/{file}: the file is corrupt; its SHA-256 differs from the manifest's")
+        net = ARCHITECTURES[entry["architecture"]](**entry["config"])
+        net.load_state_dict(safetensors.torch.load(data), strict=True)
+    except WeightsError:
+        raise
+    except Exception as error:  # the file system, the Hub, JSON, safetensors and torch each have their own
+        cause = f"the manifest has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
+        raise WeightsError(f"{source}/{file}: cannot load the {name} network: {cause}") from error
+    return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+_cached = functools.cache(load)
+
+
+def network(name: str) -> nn.Module:
+    """The network `name` from the configured source, loaded once."""
+    return _cached(name, os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED))
+
+
+def load_all() -> None:
+    """So that bad weights stop a server as it starts, and its first visitor does not wait."""
+    for name in ("detector", "layout", "filler", "unmixer"):
+        network(name)
+
+
+def locked(folder: Path) -> FileLock:
+    """Keeps files and manifest in step while several networks train in one folder."""
+    return FileLock(folder / ".lock")
+
+
+def save(net: nn.Module, name: str, folder: Path) -> None:
+    """Replaces the weights of `name` in `folder`, matrices in half precision, and their hash."""
+    tensors = {k: (v.half() if v.ndim > 1 else v).contiguous().cpu() for k, v in net.state_dict().items()}
+    data = safetensors.torch.save(tensors)
+    with locked(folder):
+        manifest = json.loads((folder / MANIFEST).read_text())
+        entry = manifest["networks"][name]
+        entry["sha256"] = hashlib.sha256(data).hexdigest()
+        write_atomically(folder / entry["file"], data)
+        write_atomically(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")

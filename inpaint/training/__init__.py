@@ -1,0 +1,1 @@
+"""Damage synthesis and training recipes. Inference never imports this package."""

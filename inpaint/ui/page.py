@@ -1,0 +1,60 @@
+"""Puts the tabs together, and starts the server."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from ..engine import weights
+from ..errors import WeightsError
+from ..tasks import TASKS
+from .endpoints import add_endpoint
+from .overlay_tab import OverlayTab
+
+KEEP_SECONDS = 3600
+HEADER = """<header><h1>Inpaint</h1>
+<p>Drop in a damaged photo. Get it back repaired, at full size, with no mask to draw.</p></header>"""
+FOOTER = """<p class="note">Filled areas are a plausible guess, not a recovery of what was hidden.
+Uploads and results are deleted after about an hour.</p>"""
+THEME = gr.themes.Base(
+    primary_hue="teal",
+    neutral_hue="stone",
+    radius_size="lg",
+    font=["system-ui", "Helvetica", "Arial", "sans-serif"],
+    font_mono=["ui-monospace", "monospace"],
+).set(
+    body_background_fill="*neutral_50",
+    body_text_color_subdued="*neutral_500",
+    button_primary_background_fill="*primary_700",
+    button_primary_background_fill_hover="*primary_800",
+    button_primary_background_fill_dark="*primary_700",
+    button_primary_background_fill_hover_dark="*primary_600",
+    button_primary_text_color="white",
+    block_background_fill_dark="*neutral_900",
+)
+
+
+def build(examples: Path) -> gr.Blocks:
+    """`examples` has a folder of photos for each task."""
+    with gr.Blocks(title="Inpaint", analytics_enabled=False, delete_cache=(KEEP_SECONDS // 6, KEEP_SECONDS)) as demo:
+        gr.HTML(HEADER, padding=False)
+        for task in TASKS.values():
+            with gr.Tab(task.title):
+                OverlayTab(task, sorted((examples / task.name).glob("*")))
+        for task in TASKS.values():
+            add_endpoint(task)
+        gr.HTML(FOOTER, padding=False)
+    return demo.queue(max_size=32)
+
+
+def launch(demo: gr.Blocks) -> None:
+    try:
+        weights.load_all()
+    except WeightsError as error:
+        raise SystemExit(f"error: {error}") from None
+    demo.launch(
+        theme=THEME,
+        css_paths=Path(__file__).with_name("style.css"),
+        footer_links=["api"],
+        max_file_size="1gb",
+        run_history=False,
+    )
