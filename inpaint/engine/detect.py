@@ -29,7 +29,8 @@ GAP = 10  # pieces this close, such as a word's letters, are judged together
 HIDING = 0.4  # the chance of being opaque from which damage is treated so
 # The certainty that a piece needs at the middle sensitivity, by (text and logos only, opaque).
 # Shapes need most: a white sky or a dark doorway looks much like a painted block.
-BARS = {(True, False): 2.5, (True, True): 3.0, (False, False): 3.5, (False, True): 5.0}
+BARS = {(True, False): 2.4, (True, True): 4.0, (False, False): 3.0, (False, True): 4.5}
+SHRUNK = 1.5  # more for see-through pieces at reduced sizes, where a photo's own lettering looks as crisp as a mark
 COMPANY = 1.0  # how much less will do in a photo that has one certain piece
 
 
@@ -80,7 +81,7 @@ def margin(image: np.ndarray, level: Level, region: Region, marks_only: bool) ->
     opaque = level.opaque[region.box][region.mask].mean() > HIDING
     if not opaque and -1 < score < 6.5:
         score = (score + _second_opinion(image, level, region)) / 2
-    return score - BARS[marks_only, bool(opaque)]
+    return score - BARS[marks_only, bool(opaque)] - (SHRUNK if level.factor > 1 and not opaque else 0)
 
 
 def believed(levels: list[Level], images: dict[int, np.ndarray], marks_only: bool, sensitivity: float) -> list[Level]:

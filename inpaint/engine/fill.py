@@ -24,6 +24,7 @@ from .regions import (
 from .texture import textured
 
 RADIUS = 64  # of the widest hole that the SIN is given, in pixels
+PATCH_RADIUS = 26  # of the hole where patch matching starts; smaller borrows coarser texture too
 THIN = 3  # a hole with a smaller radius needs no texture
 BLOCK = 384  # the most that is filled at once, at the SIN's size
 
@@ -33,19 +34,27 @@ def _radius(hole: np.ndarray) -> float:
     return min(float(depth(resized_mask(hole, reduced(hole.shape, factor))).max()) * factor, max(hole.shape))
 
 
+def _factor(radius: float, most: int) -> int:
+    """The power of two that shrinks `radius` to at most `most`."""
+    return int(2 ** np.ceil(np.log2(max(radius / most, 1))))
+
+
 def _guide(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """The SIN sees edges best at full size, and the far side of a hole at half."""
     filled, distance = run.filler(image, hole), depth(hole)
     if distance.max() > 8:
         half = reduced(hole.shape, 2)
-        far = resized(run.filler(resized(image, half), resized_mask(hole, half, 0)), hole.shape)
-        filled += (far - filled) * (distance / 32).clip(0, 0.5)[..., None]
+        # Mirrored, so that its errors differ from the first pass's.
+        far = run.filler(resized(image, half)[:, ::-1], resized_mask(hole, half, 0)[:, ::-1])[:, ::-1]
+        far = resized(far, hole.shape)
+        filled += (far - filled) * (distance / 20).clip(0, 0.5)[..., None]
     return filled
 
 
 def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> np.ndarray:
     height, width = hole.shape
-    padding = (0, -height % factor), (0, -width % factor)
+    coarse = _factor(radius, PATCH_RADIUS)
+    padding = (0, -height % coarse), (0, -width % coarse)
     photo, hole = np.pad(photo, (*padding, (0, 0)), "edge"), np.pad(hole, padding, "edge")
     photo[hole] = 0
     shape = reduced(hole.shape, factor)
@@ -53,14 +62,14 @@ def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> 
     guide = _guide(small, small_hole)
     if radius <= THIN:
         return integers(guide, photo.dtype)
-    return textured(photo, hole, guide, run.layout(small, small_hole))[:height, :width]
+    return textured(photo, hole, guide, run.layout(small, small_hole), coarse)[:height, :width]
 
 
 def _jobs(hole: np.ndarray) -> Iterator[tuple[float, int, Box, np.ndarray]]:
     """The radius, shrink factor, box and mask of each piece that is filled at once."""
     for region in groups(hole, 32):
         mask, radius = region.mask, _radius(region.mask)
-        factor = 2 ** int(np.ceil(np.log2(max(radius / RADIUS, 1))))
+        factor = _factor(radius, RADIUS)
         if factor > 1:  # strokes that leave a large hole are filled at their own, finer size
             thick = mask & widened(depth(mask) > radius / 3, int(radius * 0.55))
             if thick.any():
@@ -75,7 +84,7 @@ def fill(photo: np.ndarray, hole: np.ndarray, progress: Progress, void: np.ndarr
     unknown = hole.copy() if void is None else hole | void
     # Thin damage goes first, so that it does not stand between a large hole and its texture.
     for radius, factor, box, mask in progress.over(sorted(_jobs(hole), key=lambda job: job[0])):
-        window = grown(box, int(np.clip(24 + 2.5 * radius / factor, 32, 96)) * factor, hole.shape)
+        window = grown(box, int(np.clip(24 + 3 * radius / factor, 32, 160)) * factor, hole.shape)
         filled = _filled(photo[window], unknown[window], factor, radius)
         np.copyto(photo[box], filled[within(box, window)], where=mask[..., None])
         unknown[box] &= ~mask

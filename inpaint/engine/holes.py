@@ -21,14 +21,14 @@ def _with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> 
     return rings <= least + np.cumprod(drifting[least:]).sum()
 
 
-def _painted(photo: np.ndarray, found: np.ndarray, slack: int) -> tuple[np.ndarray, bool]:
-    """If `found` is mostly one colour, the whole of that paint, and whether its colour is exact."""
+def _painted(photo: np.ndarray, found: np.ndarray, factor: int) -> tuple[np.ndarray, int]:
+    """`found`, corrected by its colour if it has just one, and how many pixels its edge may still be off."""
     colours = photo[found]
     colours, peak = colours[:: len(colours) // 5000 + 1], np.iinfo(photo.dtype).max
     paint = np.median(colours, 0)
     errors = np.abs(colours - paint).max(1) / peak
     if np.mean(errors < LOSSY) < 0.7:
-        return found, False
+        return found, factor
     exact = bool(np.mean(errors < EXACT) > 0.8 * np.mean(errors < LOSSY))
     reach = (EXACT if exact else LOSSY) * peak
     same = cv2.inRange(photo, paint - reach, paint + reach)
@@ -40,8 +40,8 @@ def _painted(photo: np.ndarray, found: np.ndarray, slack: int) -> tuple[np.ndarr
         ours |= (sizes >= 8) & (sizes < found.sum() / 10)
     whole = ours[labels] & (same > 0)
     if exact and (found & (same > 0) & ~whole).sum() <= 0.02 * found.sum():
-        return whole | (found & ~widened(whole, slack)), True
-    return whole | found, False
+        return whole | (found & ~widened(whole, 2 * factor + 1)), 0
+    return whole | found, factor + 1
 
 
 def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +55,7 @@ def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, n
             window = grown(region.box, 24 * level.factor, photo.shape)
             found = np.zeros_like(damage[window])
             found[within(region.box, window)] = region.mask
-            found, exact = _painted(photo[window], found, 2 * level.factor + 1)
+            found, least = _painted(photo[window], found, level.factor)
             damage[window] |= found
-            widest[window] |= _with_fringe(photo[window], found, 0 if exact else level.factor + 1, most)
+            widest[window] |= _with_fringe(photo[window], found, least, most)
     return damage, widest

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .regions import blurred, busy_tiles, depth, enlarged, floats, integers, resized, resized_mask
+from .regions import blurred, busy_tiles, depth, enlarged, floats, integers, reduced, resized, resized_mask
 
 STEP = 6  # between patches, which are twice as wide
 MOST_PATCHES = 12_000  # beyond this, patches grow with the photo and keep their offsets
@@ -127,28 +127,42 @@ def _roughness(guide: np.ndarray, hole: np.ndarray) -> np.ndarray:
     return np.square(total / (weight + 1e-9))
 
 
-def textured(photo: np.ndarray, hole: np.ndarray, guide: np.ndarray, layout: np.ndarray) -> np.ndarray:
-    """`photo` with `hole` filled. `guide` is the fill at the photo's size, or that halved several times."""
+def _fade(hole: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Near the rim, the SIN's own detail is the better guess."""
+    return resized(((depth(hole) - 1) / RIM).clip(0, 1), shape)
+
+
+def textured(photo: np.ndarray, hole: np.ndarray, fill: np.ndarray, layout: np.ndarray, factor: int) -> np.ndarray:
+    """`photo` with `hole` filled, by matching from 1/`factor` of its size upwards.
+
+    `fill` is the SIN's, at that size or one of its doublings. Every size must divide evenly.
+    """
+    guide = resized(fill, reduced(photo.shape, factor))
     level_hole = resized_mask(hole, guide.shape, 0)
     roughness = _roughness(guide, level_hole)
     # Without roughness among the traits, a smooth guide would always choose the smoothest patches.
     traits = np.dstack([2.5 * roughness, 0.04 * resized(layout, guide.shape)])
     matcher, limit = Matcher(level_hole, traits), LIMIT * roughness
+    if matcher.barred.mean() > 0.85 and len(guide) < len(fill):  # smaller patches fit between more holes
+        return textured(photo, hole, fill, layout, factor // 2)
     if matcher.barred.mean() > 0.97:  # nothing to copy from
-        return np.where(hole[..., None], resized(integers(guide, photo.dtype), photo.shape), photo)
+        return np.where(hole[..., None], resized(integers(fill, photo.dtype), photo.shape), photo)
     field, soft, detail = matcher.start(), blurred(guide, 1.5), guide - blurred(guide, GUIDE_BLUR)
     matcher.improve(field, soft, soft, (max(guide.shape), 48, 16, 6, 2), 5)
     for _ in range(2):
         matcher.improve(field, field.added(soft, detail, level_hole, 2 * limit), guide, (24, 6, 2, 1), 2)
-    # Near the rim, the SIN's own detail is the better guess.
-    estimate = field.added(guide, detail, level_hole, limit * ((depth(level_hole) - 1) / RIM).clip(0, 1))
-    while len(estimate) < len(photo) and 4 * len(matcher.cells) < MOST_PATCHES and estimate.size < 3e6:
+    estimate = field.added(guide, detail, level_hole, limit * _fade(level_hole, limit.shape))
+    while len(estimate) < len(fill) or (
+        len(estimate) < len(photo) and 4 * len(matcher.cells) < MOST_PATCHES and estimate.size < 3e6
+    ):
         shape = len(estimate) * 2, estimate.shape[1] * 2
         smooth, level_hole = resized(estimate, shape), resized_mask(hole, shape, 0)
-        base = np.where(level_hole[..., None], smooth, floats(resized(photo, shape)))
+        own = resized(fill, shape) - resized(resized(fill, estimate.shape), shape) if shape[0] <= len(fill) else 0
+        base = np.where(level_hole[..., None], smooth + own, floats(resized(photo, shape)))
+        bound = 2 * limit * (_fade(level_hole, limit.shape) if shape[0] <= len(fill) else 1)
         field, matcher = field.doubled(), Matcher(level_hole, traits)
         matcher.improve(field, field.added(base, base - smooth, level_hole, 2 * limit), base, (4, 1, 1), 2)
-        estimate = field.added(base, base - smooth, level_hole, 2 * limit)
+        estimate = field.added(base, base - smooth, level_hole, bound)
     return _full_size(photo, hole, field, integers(estimate, photo.dtype), 2 * limit)
 
 

@@ -8,11 +8,12 @@ import torch
 from ..nets.unmixer import corrected
 from . import run
 from .consensus import consensus, possible, retraced, without_rim
-from .detect import GAP, Level, certainty
+from .detect import GAP, MOST_PIXELS, Level, certainty
 from .progress import Progress
 from .regions import (
     Box,
     blurred,
+    bounds,
     busy_tiles,
     enlarged,
     enlarged_mask,
@@ -28,7 +29,7 @@ from .regions import (
 
 TILE, MARGIN = 384, 24
 REACH = 12  # how far from the mask a mark may turn out to lie
-LEAP = 4  # the most that a correction is enlarged between two passes
+LEAP = 4  # how much a correction is best enlarged between two passes
 SOLID = 1.6  # the log gain, an opacity of 0.8, from which too little of the photo is left to restore
 SURE = 4.5  # the certainty at which a finding counts though it disagrees with the photo's main mark
 ROUNDS = 2
@@ -79,7 +80,8 @@ def _settled(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> np.nda
     chance = state[..., CHANCE]
     if chance.max() <= 0.5:
         return state
-    outline = retraced(image, chance, common)
+    box, outline = grown(bounds(chance > 0.5), 4 * MARGIN, chance.shape), np.zeros(chance.shape, bool)
+    outline[box] = retraced(image[box], chance[box], common)
     result = outline[..., None] * np.append(common, np.float32(1))
     # Along edges that it had right, the unmixer knows how much of each pixel is covered.
     rim = widened(outline, 1) & widened(~outline, 1) & ~widened(outline != (chance > 0.5), 1)
@@ -104,9 +106,9 @@ def _lift(
     outline, solid = np.zeros((2, *photo.shape[:2]), bool)
     if not found:
         return outline, solid
-    factors = [max(found)]
-    while factors[-1] > 1:
-        factors.append(max(1, factors[-1] // LEAP, *(f for f in found if f < factors[-1])))
+    factors, finest = [max(found)], min(f for f, image in images.items() if image.size <= 3 * MOST_PIXELS)
+    while (last := factors[-1]) > 1:  # a whole state is held at each, so none is larger than the SDN searched
+        factors.append(1 if last == finest else max(finest, last // LEAP, *(f for f in found if f < last)))
     earlier, common, previous = None, None, factors[0]
     for factor, share in progress.part(0, 0.35).shares(factors[:-1]):
         state = np.zeros((*images[factor].shape[:2], 5), np.float32)

@@ -1,5 +1,6 @@
 """The tab of a task that removes overlays: blind inpainting, and watermark removal."""
 
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from .. import media
 from ..tasks import OPTION_HELP, SENSITIVITY, Task
 from . import brush, previews
-from .jobs import QUEUE, explained, repair
+from .jobs import QUEUE, explained, repair, scratch
 
 Updates = dict[Any, Any]
 HIDDEN: dict[str, Any] = {"api_visibility": "private"}
@@ -104,7 +105,7 @@ class OverlayTab:
         )
 
     def pick(self, event: gr.SelectData) -> tuple[str, None]:
-        return str(self.examples[event.index]), None
+        return str(shutil.copy(self.examples[event.index], scratch())), None
 
     def open(self, photo: str | None) -> Any:
         """Clears the last photo's results before anything can fail, then shows the new one."""

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from pictures import away, f1, pixels, psnr, watermarked
+from PIL import Image
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return Client(server, verbose=False, analytics_enabled=False)
+
+
+def test_only_the_tasks_are_listed(client):
+    assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/blind", "/watermark"}
+
+
+def test_blind_needs_only_the_file(client, case):
+    photo, mask = client.predict(handle_file(case.file), api_name="/blind")
+    assert Path(photo).name == "photo.png"
+    assert psnr(pixels(photo), case.clean) > 30 and f1(pixels(mask, "L"), case.mask) > 0.9
+
+
+def test_watermark_reads_heic_and_keeps_the_name(client, case, tmp_path):
+    damaged, _ = watermarked(case.clean)
+    Image.fromarray(damaged).save(path := tmp_path / "照片.HEIC", quality=90)
+    photo, _ = client.predict(image=handle_file(path), sensitivity=0.6, api_name="/watermark")
+    assert Path(photo).name == "照片.HEIC"
+    assert psnr(pixels(photo), case.clean) > psnr(damaged, case.clean) + 6
+
+
+def test_16_bits_survive_with_a_mask(client, case, tmp_path):
+    deep = case.damaged.astype(np.uint16) * 256 + 7
+    tifffile.imwrite(tmp_path / "scan.tif", deep)
+    photo, _ = client.predict(handle_file(tmp_path / "scan.tif"), handle_file(case.mask_file), api_name="/blind")
+    assert np.array_equal(tifffile.imread(photo)[away(case.mask)], deep[away(case.mask)])
+
+
+def test_a_bad_file_is_named_without_the_server_path(client, tmp_path):
+    (tmp_path / "notes.jpg").write_text("hello")
+    with pytest.raises(AppError, match=r"^notes\.jpg: not a readable image"):
+        client.predict(handle_file(tmp_path / "notes.jpg"), api_name="/blind")

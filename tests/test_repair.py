@@ -1,0 +1,145 @@
+"""The shipped weights, judged on the pictures."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pictures import away, f1, photo, psnr, scribbled, watermarked
+from PIL import Image
+from skimage import data
+
+import inpaint
+
+
+@pytest.mark.parametrize("size", [(360, 240), (2400, 1600)])
+def test_scribbles_go_and_nothing_else_changes(size):
+    clean = photo(size=size)
+    damaged, mask = scribbled(clean)
+    result = inpaint.blind(damaged)
+    assert f1(result.mask, mask) > 0.9
+    assert psnr(result.image, clean, mask) > 20
+    assert (result.array[..., 1].astype(int) - result.array[..., 0]).max() < 40, "green is left"
+    assert np.array_equal(result.array[away(mask, 32)], damaged[away(mask, 32)])
+
+
+def test_a_block_of_noise_goes():
+    clean = photo("chelsea")
+    damaged = clean.copy()
+    damaged[150:210, 40:110] = np.random.default_rng(0).integers(0, 256, (60, 70, 3))
+    assert psnr(inpaint.blind(damaged).image, clean, np.s_[150:210, 40:110]) > 20
+
+
+@pytest.mark.parametrize("size", [(360, 240), (2400, 1600)])
+@pytest.mark.parametrize("task", ["blind", "watermark"])
+def test_a_see_through_mark_is_lifted(task, size):
+    clean = photo("chelsea", size)
+    damaged, mask = watermarked(clean)
+    result = getattr(inpaint, task)(damaged)
+    assert f1(result.mask, mask) > 0.85
+    assert psnr(result.image, clean) > psnr(damaged, clean) + 12
+
+
+def test_a_solid_caption_goes():
+    clean = photo("chelsea")
+    damaged, mask = watermarked(clean, 1.0)
+    assert psnr(inpaint.watermark(damaged).image, clean, mask) > 20
+
+
+def test_a_tiled_mark_goes():
+    clean = photo("chelsea", (600, 400))
+    cover = np.tile(watermarked(np.zeros((100, 200, 3)), 1.0)[0], (4, 3, 1)) / 255
+    damaged = (clean + (255 - clean) * cover * 0.5).round().astype(np.uint8)
+    assert psnr(inpaint.watermark(damaged).image, clean) > psnr(damaged, clean) + 9
+
+
+@pytest.mark.parametrize("name", ["astronaut", "coffee", "chelsea", "rocket", "camera", "brick"])
+@pytest.mark.parametrize("task", ["blind", "watermark"])
+def test_a_clean_photo_is_left_alone(task, name):
+    clean = getattr(data, name)()
+    result = getattr(inpaint, task)(clean)
+    assert not result.found and "nothing found" in result.summary
+    assert np.array_equal(result.array, clean)
+
+
+def test_sensitivity_finds_more():
+    damaged, _ = watermarked(photo("chelsea"), 0.15)
+    low, high = (np.count_nonzero(inpaint.watermark(damaged, sensitivity=value).mask) for value in (0, 1))
+    assert high > low
+
+
+def test_the_colour_under_a_mask_cannot_bleed_in(case):
+    red, _ = scribbled(case.clean, (255, 0, 0))
+    assert np.array_equal(inpaint.blind(red, case.mask).array, inpaint.blind(case.damaged, case.mask).array)
+
+
+def test_a_mask_takes_the_place_of_detection(case):
+    elsewhere = np.zeros_like(case.mask)
+    elsewhere[180:220, 290:330] = True
+    result = inpaint.blind(case.damaged, elsewhere)
+    assert np.array_equal(result.array[away(elsewhere)], case.damaged[away(elsewhere)])
+    assert (result.array != case.damaged).any(2)[elsewhere].mean() > 0.9
+    assert np.array_equal(np.array(result.mask) > 0, elsewhere)
+
+
+def test_a_tight_mask_is_widened(case):
+    tight = cv2.erode(case.mask.astype(np.uint8), np.ones((3, 3))) > 0
+    assert psnr(inpaint.blind(case.damaged, tight).image, case.clean, case.mask) > 19
+
+
+def test_a_loose_mask_over_a_see_through_mark_keeps_the_detail_unless_erased():
+    clean = photo("chelsea")
+    damaged, mask = watermarked(clean)
+    box = ~away(mask, 12)
+    lifted, erased = (psnr(inpaint.watermark(damaged, box, erase=erase).image, clean, box) for erase in (False, True))
+    assert lifted > 29 and lifted > erased + 5
+
+
+@pytest.mark.parametrize("side", [512, 1536])
+def test_a_big_hole_gets_texture(side):
+    clean = np.tile(data.grass(), (side // 512, side // 512))
+    hole, middle = np.zeros(clean.shape, bool), slice(side * 7 // 16, side * 9 // 16)
+    hole[side // 3 : side * 2 // 3, side // 3 : side * 2 // 3] = True
+    filled, real = (
+        cv2.Laplacian(x[middle, middle], cv2.CV_32F).std() for x in (inpaint.blind(clean, hole).array, clean)
+    )
+    assert 0.45 < filled / real < 1.3
+
+
+def test_paths_images_and_arrays_agree(case):
+    results = [
+        inpaint.blind(source).array for source in (case.file, str(case.file), Image.open(case.file), case.damaged)
+    ]
+    assert all(np.array_equal(results[0], other) for other in results)
+
+
+def test_progress_only_rises(case):
+    shares = []
+    inpaint.blind(case.damaged, progress=lambda share, stage: shares.append(share))
+    assert len(shares) > 1 and shares == sorted(shares) and shares[0] >= 0 and shares[-1] <= 1
+
+
+def test_a_mask_over_everything_is_refused(case):
+    with pytest.raises(inpaint.InputError, match="covers the whole photo"):
+        inpaint.blind(case.damaged, np.ones_like(case.mask))
+
+
+SIDES = st.one_of(st.integers(1, 40), st.sampled_from([97, 300, 1100]))
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@given(SIDES, SIDES, st.integers(1, 4), st.sampled_from([np.uint8, np.uint16]), st.floats(0, 0.95))
+def test_any_size_and_mode_keeps_its_shape_and_all_outside_the_mask(height, width, channels, dtype, share):
+    image = np.random.default_rng(0).integers(1, np.iinfo(dtype).max, (height, width, channels), dtype)
+    image = image[..., 0] if channels == 1 else image
+    mask = np.zeros((height, width), bool)
+    mask[: int(height * share) + 1, : int(width * share)] = True
+    result = inpaint.blind(image, mask).array
+    assert result.shape == image.shape and result.dtype == dtype
+    assert np.array_equal(result[away(mask)], image[away(mask)])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 2), (17, 33)])
+def test_detection_takes_any_size(shape):
+    result = inpaint.watermark(np.full((*shape, 3), 90, np.uint8))
+    assert result.image.size == shape[::-1] and not result.found and min(result.layout.size) >= 1

@@ -1,0 +1,87 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from pictures import pixels, psnr
+
+import inpaint
+from inpaint.engine import weights
+
+MANIFEST = json.loads((weights.PACKAGED / weights.MANIFEST).read_text())
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("INPAINT_WEIGHTS", str(tmp_path / "weights"))
+    return shutil.copytree(weights.PACKAGED, tmp_path / "weights")
+
+
+@pytest.mark.parametrize("name", MANIFEST["networks"])
+def test_each_network_loads_and_is_accounted_for(name):
+    assert all(p.isfinite().all() for p in weights.load(name, str(weights.PACKAGED)).parameters())
+    assert all(MANIFEST["networks"][name][key] for key in ("data", "training", "terms"))
+
+
+def test_the_weights_fit_in_55_mb():
+    assert sum(path.stat().st_size for path in weights.PACKAGED.iterdir()) < 55e6
+
+
+@pytest.mark.parametrize("fault", ["missing", "corrupt", "another shape", "no manifest"])
+def test_bad_weights_are_an_error(case, folder, fault):
+    file, manifest = folder / "detector.safetensors", folder / weights.MANIFEST
+    if fault == "corrupt":
+        file.write_bytes(file.read_bytes()[:-4] + b"oops")
+    elif fault == "another shape":
+        manifest.write_text(manifest.read_text().replace('"outputs": 3', '"outputs": 4'))
+    else:
+        (file if fault == "missing" else manifest).unlink()
+    with pytest.raises(inpaint.WeightsError, match=r"^[^\n]*(detector\.safetensors|manifest\.json): [^\n]*$"):
+        inpaint.blind(case.file)
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves the packaged weights as revision v1 of team/weights."""
+
+    COMMIT = "a" * 40
+
+    def do_HEAD(self):
+        folder, name = self.path.rsplit("/", 1)
+        known = folder in (f"/team/weights/resolve/{revision}" for revision in ("v1", self.COMMIT))
+        data = (weights.PACKAGED / name).read_bytes() if known else b""
+        self.send_response(200 if known else 404)
+        self.send_header("X-Repo-Commit", self.COMMIT)
+        self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        return data
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *args):
+        pass
+
+
+def test_hub_weights_are_cached_and_then_work_offline(case, tmp_path):
+    def repair(source, out):
+        settings = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
+        settings |= {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "cache"), "INPAINT_WEIGHTS": source}
+        command = [sys.executable, "-m", "inpaint", "blind", case.file, "-o", tmp_path / out]
+        return subprocess.run(command, env=settings, capture_output=True, text=True)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        address = f"http://127.0.0.1:{hub.server_port}"
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        online, absent = repair("team/weights@v1", "online.png"), repair("team/weights@v2", "absent.png")
+        hub.shutdown()
+    assert online.returncode == 0, online.stderr
+    assert absent.returncode == 1 and "team/weights@v2" in absent.stderr and "Traceback" not in absent.stderr
+    assert len(list((tmp_path / "cache").rglob("*.safetensors"))) == len(MANIFEST["networks"])
+    assert repair("team/weights@v1", "offline.png").returncode == 0
+    assert psnr(pixels(tmp_path / "offline.png"), case.clean) > 30
