@@ -29,7 +29,7 @@ GAP = 10  # pieces this close, such as a word's letters, are judged together
 HIDING = 0.4  # the chance of being opaque from which damage is treated so
 # The certainty that a piece needs at the middle sensitivity, by (text and logos only, opaque).
 # Shapes need most: a white sky or a dark doorway looks much like a painted block.
-BARS = {(True, False): 2.4, (True, True): 4.0, (False, False): 3.0, (False, True): 4.5}
+BARS = {(True, False): 2.65, (True, True): 4.0, (False, False): 3.0, (False, True): 4.5}
 SHRUNK = 1.5  # more for see-through pieces at reduced sizes, where a photo's own lettering looks as crisp as a mark
 COMPANY = 1.0  # how much less will do in a photo that has one certain piece
 
@@ -75,10 +75,18 @@ def _second_opinion(image: np.ndarray, level: Level, region: Region) -> float:
     return certainty(opinion[within(box, window)][region.mask[within(box, region.box)]])
 
 
+def _noisy(colours: np.ndarray) -> bool:
+    """Whether hue jumps from most pixels to the next, as it does in no photo."""
+    hue = floats(colours[:, 0]) - floats(colours[:, 1])
+    return len(hue) > 100 and bool(np.median(np.abs(np.diff(hue))) > 0.15)
+
+
 def margin(image: np.ndarray, level: Level, region: Region, marks_only: bool) -> float:
     """By how much a piece clears the bar for its kind, in logits."""
     score = certainty(level.chance[region.box][region.mask])
     opaque = level.opaque[region.box][region.mask].mean() > HIDING
+    if opaque and _noisy(image[region.box][region.mask]):
+        score += 2
     if not opaque and -1 < score < 6.5:
         score = (score + _second_opinion(image, level, region)) / 2
     return score - BARS[marks_only, bool(opaque)] - (SHRUNK if level.factor > 1 and not opaque else 0)
