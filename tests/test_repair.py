@@ -27,7 +27,9 @@ def test_a_block_of_noise_goes():
     clean = photo("chelsea")
     damaged = clean.copy()
     damaged[150:210, 40:110] = np.random.default_rng(0).integers(0, 256, (60, 70, 3))
-    assert psnr(inpaint.blind(damaged).image, clean, np.s_[150:210, 40:110]) > 20
+    result, block = inpaint.blind(damaged), (damaged != clean).any(2)
+    assert f1(result.mask, block) > 0.97
+    assert psnr(result.image, clean, block) > psnr(damaged, clean, block) + 8
 
 
 @pytest.mark.parametrize("size", [(360, 240), (2400, 1600)])

@@ -15,6 +15,7 @@ from .regions import (
     blurred,
     bounds,
     busy_tiles,
+    depth,
     enlarged,
     enlarged_mask,
     floats,
@@ -32,6 +33,7 @@ REACH = 12  # how far from the mask a mark may turn out to lie
 LEAP = 4  # how much a correction is best enlarged between two passes
 SOLID = 1.6  # the log gain, an opacity of 0.8, from which too little of the photo is left to restore
 SURE = 4.5  # the certainty at which a finding counts though it disagrees with the photo's main mark
+BROAD = 3.0  # the strokes' mean depth, in pixels, from which a mark found at full size is pooled
 ROUNDS = 2
 # A *state* has five channels: a correction, and the chance of a mark.
 CHANCE = 4
@@ -109,6 +111,8 @@ def _lift(
     factors, finest = [max(found)], min(f for f, image in images.items() if image.size <= 3 * MOST_PIXELS)
     while (last := factors[-1]) > 1:  # a whole state is held at each, so none is larger than the SDN searched
         factors.append(1 if last == finest else max(finest, last // LEAP, *(f for f in found if f < last)))
+    if pooled and factors == [1] and depth(found[1] > 0.5)[found[1] > 0.5].mean() > BROAD:
+        factors.append(1)  # pooling needs a first look, and thin strokes are better without it
     earlier, common, previous = None, None, factors[0]
     for factor, share in progress.part(0, 0.35).shares(factors[:-1]):
         state = np.zeros((*images[factor].shape[:2], 5), np.float32)
@@ -117,6 +121,8 @@ def _lift(
         if pooled and (agreed := _agreed(images[factor], state)) is not None:
             common = agreed
         earlier, previous = state if common is None else _settled(images[factor], state, common), factor
+    if previous == 1 and common is None:  # the first look found nothing to pool
+        earlier = None
     for tile, window, part in _pass(images[1], found.get(1), earlier, previous, progress.part(0.35, 1)):
         lifted, part = (x[within(tile, window)] for x in (_applied(images[1][window], part, common), part))
         np.copyto(photo[tile], lifted, where=part[..., CHANCE:] > 0)

@@ -50,18 +50,18 @@ def load(name: str, source: str) -> nn.Module:
     return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-_cached = functools.cache(load)
+@functools.cache
+def _networks(source: str) -> dict[str, nn.Module]:
+    return {name: load(name, source) for name in ("detector", "layout", "filler", "unmixer")}
+
+
+def load_all() -> dict[str, nn.Module]:
+    """Loaded once, and together: a bad file shows at once, and one run online fills the Hub's cache."""
+    return _networks(os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED))
 
 
 def network(name: str) -> nn.Module:
-    """The network `name` from the configured source, loaded once."""
-    return _cached(name, os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED))
-
-
-def load_all() -> None:
-    """So that bad weights stop a server as it starts, and its first visitor does not wait."""
-    for name in ("detector", "layout", "filler", "unmixer"):
-        network(name)
+    return load_all()[name]
 
 
 def locked(folder: Path) -> FileLock:
