@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Batch:
         listed = {path: _images(path) if path.is_dir() else [path] for path in inputs}
         self.empty = [path for path, files in listed.items() if not files]
         self.photos = list(dict.fromkeys(itertools.chain(*listed.values())))
+        self.stems = Counter(photo.stem for photo in self.photos)
         self.masks = [] if mask is None else _images(mask) if mask.is_dir() else [mask]
         self.kept = {_identity(path) for path in (*self.photos, *self.masks)} - {None}
         self.to_file = self.out.suffix[1:].isalpha() and not self.out.is_dir() and not out.endswith(("/", os.sep))
@@ -69,7 +71,7 @@ class Batch:
         else:
             path = self._put(result.picture, self.out, photo.stem, media.suffix_for(result.picture))
         if self.masks_out:
-            shared = sum(other.stem == photo.stem for other in self.photos) > 1
+            shared = self.stems[photo.stem] > 1
             stem = photo.stem if self.to_file else path.name if shared else path.stem
             self._put(media.mask_picture(result.damage), self.masks_out, stem, ".png")
         return path

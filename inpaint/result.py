@@ -36,7 +36,7 @@ class Result:
     @functools.cached_property
     def mask(self) -> Image.Image:
         """The damage in white, before any widening."""
-        return Image.fromarray(self.damage.astype(np.uint8) * 255)
+        return media.mask_picture(self.damage).pil()
 
     @functools.cached_property
     def layout(self) -> Image.Image:

@@ -6,7 +6,7 @@ The unmixer sees a tile at a time, so its level wanders along a broad stroke. Th
 import cv2
 import numpy as np
 
-from .regions import blurred, depth, floats, widened
+from .regions import blurred, floats, mean_depth, widened
 
 LEAST_PAIRS = 300
 SCREEN = 4  # how far an edge outweighs the networks, as a multiple of the strokes' mean depth
@@ -75,8 +75,9 @@ def retraced(image: np.ndarray, chance: np.ndarray, correction: np.ndarray) -> n
     the map whose slopes best fit those edges while staying near `chance`: a screened Poisson equation.
     """
     plain = np.pad(floats(image), ((PAD, PAD), (PAD, PAD), (0, 0)), "edge")
-    undone, prior = _undone(plain, correction), np.pad(chance * possible(image, correction), PAD, "edge")
-    screen = float(np.clip(SCREEN * depth(chance > 0.5)[chance > 0.5].mean(), 6, PAD))
+    allowed = possible(image, correction)
+    undone, prior = _undone(plain, correction), np.pad(chance * allowed, PAD, "edge")
+    screen = float(np.clip(SCREEN * mean_depth(chance > 0.5), 6, PAD))
     source = prior / screen**2
     for axis in (0, 1):
 
@@ -91,7 +92,7 @@ def retraced(image: np.ndarray, chance: np.ndarray, correction: np.ndarray) -> n
     stiffness = 4 - 2 * np.cos(2 * np.pi * down) - 2 * np.cos(2 * np.pi * across) + 1 / screen**2
     cover = np.fft.irfft2(np.fft.rfft2(source) / stiffness, source.shape)
     outline = ((1 - TRUST) * cover + TRUST * prior)[PAD:-PAD, PAD:-PAD] > 0.5
-    labels: np.ndarray = cv2.connectedComponents((outline & possible(image, correction)).view(np.uint8))[1]
+    labels: np.ndarray = cv2.connectedComponents((outline & allowed).view(np.uint8))[1]
     known = np.bincount(labels.ravel(), chance.ravel()) > 0.3 * np.bincount(labels.ravel())
     return known[labels] & (labels > 0)
 

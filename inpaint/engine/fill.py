@@ -39,16 +39,16 @@ def _factor(radius: float, most: int) -> int:
     return int(2 ** np.ceil(np.log2(max(radius / most, 1))))
 
 
-def _guide(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """The SIN sees edges best at full size, and the far side of a hole at half."""
-    filled, distance = run.filler(image, hole), depth(hole)
+def _guide(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The fill and its layout. The SIN sees edges best at full size, and the far side of a hole at half."""
+    (filled, layout), distance = run.filler(image, hole), depth(hole)
     if distance.max() > 8:
         half = reduced(hole.shape, 2)
         # Mirrored, so that its errors differ from the first pass's.
-        far = run.filler(resized(image, half)[:, ::-1], resized_mask(hole, half, 0)[:, ::-1])[:, ::-1]
+        far = run.filler(resized(image, half)[:, ::-1], resized_mask(hole, half, 0)[:, ::-1])[0][:, ::-1]
         far = resized(far, hole.shape)
         filled += (far - filled) * (distance / 20).clip(0, 0.5)[..., None]
-    return filled
+    return filled, layout
 
 
 def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> np.ndarray:
@@ -59,10 +59,10 @@ def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> 
     photo[hole] = 0
     shape = reduced(hole.shape, factor)
     small, small_hole = floats(resized(photo, shape)), resized_mask(hole, shape, 0)
-    guide = _guide(small, small_hole)
+    guide, layout = _guide(small, small_hole)
     if radius <= THIN:
         return integers(guide, photo.dtype)
-    return textured(photo, hole, guide, run.layout(small, small_hole), coarse)[:height, :width]
+    return textured(photo, hole, guide, layout, coarse)[:height, :width]
 
 
 def _jobs(hole: np.ndarray) -> Iterator[tuple[float, int, Box, np.ndarray]]:

@@ -70,6 +70,11 @@ def depth(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3)
 
 
+def mean_depth(mask: np.ndarray) -> float:
+    """How broad the strokes of `mask` are: about a quarter of their width."""
+    return float(depth(mask)[mask].mean())
+
+
 def widened(mask: np.ndarray, radius: int) -> np.ndarray:
     if radius > 16:
         return depth(~mask) <= radius

@@ -35,11 +35,12 @@ def layout(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
 
 
 @torch.inference_mode()
-def filler(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """`image` with `hole` filled by the SIN, which the LPN guides."""
+def filler(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`image` with `hole` filled by the SIN, and the `layout` that guided it."""
     pixels, damage = _tensor(image), _tensor(hole)
-    filled = network("filler")(pixels, damage, network("layout")(pixels, damage).softmax(1))
-    return _array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image)
+    chances = network("layout")(pixels, damage).softmax(1)
+    filled = network("filler")(pixels, damage, chances)
+    return _array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image), _array(chances, image[::8, ::8])
 
 
 @torch.inference_mode()

@@ -8,20 +8,20 @@ import torch
 from ..nets.unmixer import corrected
 from . import run
 from .consensus import consensus, possible, retraced, without_rim
-from .detect import GAP, MOST_PIXELS, Level, certainty
+from .detect import GAP, Level, certainty
 from .progress import Progress
 from .regions import (
     Box,
     blurred,
     bounds,
     busy_tiles,
-    depth,
     enlarged,
     enlarged_mask,
     floats,
     groups,
     grown,
     integers,
+    mean_depth,
     placed,
     resized_mask,
     widened,
@@ -102,16 +102,21 @@ def _applied(pixels: np.ndarray, state: np.ndarray, common: np.ndarray | None) -
 
 
 def _lift(
-    photo: np.ndarray, images: dict[int, np.ndarray], found: dict[int, np.ndarray], pooled: bool, progress: Progress
+    photo: np.ndarray,
+    images: dict[int, np.ndarray],
+    found: dict[int, np.ndarray],
+    finest: int,
+    pooled: bool,
+    progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
     """With `pooled`, if most of the findings share a colour and an opacity, lifts only those."""
     outline, solid = np.zeros((2, *photo.shape[:2]), bool)
     if not found:
         return outline, solid
-    factors, finest = [max(found)], min(f for f, image in images.items() if image.size <= 3 * MOST_PIXELS)
+    factors = [max(found)]
     while (last := factors[-1]) > 1:  # a whole state is held at each, so none is larger than the SDN searched
         factors.append(1 if last == finest else max(finest, last // LEAP, *(f for f in found if f < last)))
-    if pooled and factors == [1] and depth(found[1] > 0.5)[found[1] > 0.5].mean() > BROAD:
+    if pooled and factors == [1] and mean_depth(found[1] > 0.5) > BROAD:
         factors.append(1)  # pooling needs a first look, and thin strokes are better without it
     earlier, common, previous = None, None, factors[0]
     for factor, share in progress.part(0, 0.35).shares(factors[:-1]):
@@ -150,8 +155,9 @@ def unmix(
     Returns the marks' outline, and the part of it that proved too solid to lift.
     """
     found = {level.factor: level.chance for level in levels if level.chance.max() > 0.5}
-    outline, solid = _lift(photo, images, found, True, progress.part(0, 0.9))
-    others, others_solid = _lift(photo, images, _passed_over(found, outline), False, progress.part(0.9, 1))
+    finest = levels[0].factor
+    outline, solid = _lift(photo, images, found, finest, True, progress.part(0, 0.9))
+    others, others_solid = _lift(photo, images, _passed_over(found, outline), finest, False, progress.part(0.9, 1))
     outline, solid = outline | others, solid | others_solid
     for region in groups(outline, GAP):
         solid[region.box][region.mask] = solid[region.box][region.mask].mean() > 0.25

@@ -7,6 +7,7 @@ from torch import Tensor
 from .blocks import box_blur, spread, weighted_mean
 
 CUES = 11
+MOST_GAIN = 2.5  # as a logarithm
 
 
 def _dot(a: Tensor, b: Tensor) -> Tensor:
@@ -42,7 +43,7 @@ def fit_ink(image: Tensor, damage: Tensor, guess: Tensor) -> tuple[Tensor, Tenso
     room = torch.where(mean_step > 0, 1 - mean_behind, mean_behind) + 0.01  # the ink must be a real colour
     opacity = torch.maximum(opacity.clamp(0.15, 0.9), (mean_step.abs() / room).amax(1, keepdim=True))
     # A guess has seen more of the mark, and outweighs the fit.
-    lifted = weighted_mean(guess[:, :1].clamp(0, 2.5).expm1(), damage)
+    lifted = weighted_mean(guess[:, :1].clamp(0, MOST_GAIN).expm1(), damage)
     fitted = mean_behind + mean_step / opacity
     ink = ((0.5 * lifted - weighted_mean(guess[:, 1:], damage) + 0.05 * fitted) / (lifted + 0.05)).clamp(0, 1)
     towards = ink - behind

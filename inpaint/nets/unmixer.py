@@ -11,9 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .blocks import attentions, conv, fine_detail, pixel_norm, residuals, weighted_mean, zeroed
-from .ink import CUES, fit_ink
-
-MOST_GAIN = 2.5  # as a logarithm
+from .ink import CUES, MOST_GAIN, fit_ink
 
 
 def corrected(image: Tensor, correction: Tensor) -> Tensor:
