@@ -1,12 +1,15 @@
-"""Makes the page's examples from scikit-image's photos: python examples/make.py"""
+"""Makes the page's examples from the photos of scikit-image and Debian's lomiri-wallpapers-16.04."""
 
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from skimage import data
 
+from inpaint.training.cracks import cracks
+
 HERE = Path(__file__).parent
+WALLPAPERS = Path("/usr/share/backgrounds")
 
 
 def lettering(
@@ -51,18 +54,43 @@ def blocked() -> Image.Image:
     return Image.fromarray(pixels)
 
 
+def shrunk(photo: np.ndarray | str, side: int) -> Image.Image:
+    image = Image.open(WALLPAPERS / f"{photo}.jpg") if isinstance(photo, str) else Image.fromarray(photo)
+    return Image.fromarray(np.asarray(ImageOps.contain(image, (side, side), Image.Resampling.LANCZOS)))
+
+
+def old(pixels: np.ndarray, darkest: tuple[int, ...], lightest: tuple[int, ...], seed: int) -> Image.Image:
+    """A faded, cracked and grainy print."""
+    rng = np.random.default_rng(seed)
+    pixels = (np.array(darkest) + np.atleast_3d(pixels) / 255 * np.subtract(lightest, darkest)).astype(np.uint8)
+    for _ in range(3):
+        pixels = cracks(rng, len(pixels)).over(pixels)
+    soft = np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(0.8)))
+    return Image.fromarray((soft + rng.normal(0, 5, (*soft.shape[:2], 1))).clip(0, 255).astype(np.uint8))
+
+
 def main() -> None:
     grid = [(x + y // 3, y) for x in range(-660, 700, 220) for y in range(-480, 500, 120)]
     examples = {
-        "blind/scribbles": scribbled(),
-        "blind/blocks": blocked(),
-        "blind/caption": stamped(data.rocket(), "#ffe600", 1, "Launch day!", 48, [(0, -150)]),
-        "watermark/diagonal": stamped(data.coffee(), "white", 0.45, "SAMPLE", 110, [(0, 0)], 22),
-        "watermark/tiled": stamped(data.chelsea(), "white", 0.4, "preview", 34, grid, 25),
-        "watermark/credit": stamped(data.astronaut(), "white", 0.6, "© Example Studio", 40, [(0, 60)]),
+        "blind/scribbles.png": scribbled(),
+        "blind/blocks.png": blocked(),
+        "blind/caption.png": stamped(data.rocket(), "#ffe600", 1, "Launch day!", 48, [(0, -150)]),
+        "watermark/diagonal.png": stamped(data.coffee(), "white", 0.45, "SAMPLE", 110, [(0, 0)], 22),
+        "watermark/tiled.png": stamped(data.chelsea(), "white", 0.4, "preview", 34, grid, 25),
+        "watermark/credit.png": stamped(data.astronaut(), "white", 0.6, "© Example Studio", 40, [(0, 60)]),
+        "upscale/clean.png": shrunk(data.chelsea(), 200),
+        "upscale/portrait.png": shrunk(data.astronaut(), 192),
+        "upscale/web.jpg": shrunk(data.coffee(), 220),
+        "restore/sepia.jpg": old(data.astronaut().mean(2), (52, 38, 24), (222, 204, 172), 2),
+        "restore/grey.jpg": old(data.camera(), (40, 40, 40), (205, 205, 205), 6),
+        "restore/faded.jpg": old(data.coffee()[:, 100:500], (78, 40, 48), (240, 205, 185), 3),
+        "remove/rocks.jpg": shrunk("picosdeeuropa_by_Aitzol_Berasategi", 1200),
+        "remove/table.jpg": shrunk("sunset_by_Aitzol_Berasategi", 1200),
+        "remove/seeds.jpg": shrunk("seeding_by_Clements_Engelhardt", 1200),
     }
     for name, image in examples.items():
-        image.save(HERE / f"{name}.png", optimize=True)
+        (HERE / name).parent.mkdir(exist_ok=True)
+        image.save(HERE / name, optimize=True, quality=60 if "web" in name else 88)
 
 
 if __name__ == "__main__":

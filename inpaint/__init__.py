@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from .errors import InpaintError, InputError, WeightsError
 
 if TYPE_CHECKING:
-    from .api import Result, blind, watermark
+    from .api import Result, blind, remove, restore, upscale, watermark
 
-__all__ = ["InpaintError", "InputError", "Result", "WeightsError", "blind", "watermark"]
+__all__ = ["InpaintError", "InputError", "Result", "WeightsError", "blind", "remove", "restore", "upscale", "watermark"]
 
 
 def __getattr__(name: str) -> Any:

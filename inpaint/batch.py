@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from . import api, media
 from .atomic import write_atomically
@@ -45,13 +46,13 @@ class Batch:
             if folder and folder.exists() and not folder.is_dir():
                 raise InputError(f"{folder}: this is a file, where a folder is needed")
 
-    def run(self, task: Task, sensitivity: float, erase: bool) -> Iterator[str | InputError]:
+    def run(self, task: Task, options: dict[str, Any]) -> Iterator[str | InputError]:
         """A line for each photo that is done, and an error for each that is not."""
         for folder in self.empty:
             yield InputError(f"{folder}: the folder holds no images; subfolders are not searched")
         for photo in self.photos:
             try:
-                result = api.run(task, photo, self._mask_for(photo), sensitivity, erase)
+                result = api.run(task, photo, self._mask_for(photo), None, **options)
                 yield f"{photo} -> {self._save(photo, result)}: {result.summary} ({result.seconds:.1f} s)"
             except InputError as error:
                 yield error if str(error).startswith(f"{photo}:") else InputError(f"{photo}: {error}")

@@ -4,19 +4,38 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from .errors import InpaintError
-from .tasks import OPTION_HELP, SENSITIVITY, TASKS
+from .tasks import TASKS
+from .tasks.options import Choice, Flag, Option, Point, Points, Share
 
 
-def _share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
-    return float(text)
+def _point(text: str) -> Point:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be X,Y, not {text}") from None
+    return x, y
+
+
+def _argument(option: Option) -> dict[str, Any]:
+    stated = {"help": f"{option.help} Default: {option.default}."}
+    match option:
+        case Share():
+            return {"type": float, **stated}
+        case Choice():
+            return {"type": type(option.default), "choices": option.values, **stated}
+        case Flag():
+            return {"action": "store_true"}
+        case Points():
+            return {"type": _point, "action": "append", "metavar": "X,Y"}
+    return {}
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("inpaint", description="Repairs photos without a drawn mask.")
+    parser.set_defaults(mask=None, save_masks=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for task in TASKS.values():
         add = commands.add_parser(
@@ -24,19 +43,25 @@ def _parser() -> argparse.ArgumentParser:
         ).add_argument
         add("inputs", nargs="+", type=Path, metavar="INPUT", help="A photo, or a folder of photos.")
         add("-o", "--out", required=True, help="A folder, or a file name when there is one photo.")
-        add("--mask", type=Path, help="A mask to use in place of detection, or a folder of them, matched by stem.")
-        add("--save-masks", type=Path, metavar="FOLDER", help="Write each photo's damage there, as PNG.")
-        add("--sensitivity", type=_share, default=SENSITIVITY, help=OPTION_HELP["sensitivity"])
-        add("--erase", action="store_true", help=OPTION_HELP["erase"])
+        if task.mask:
+            add("--mask", type=Path, help=f"{task.mask}, or a folder of them, matched by stem.")
+            add("--save-masks", type=Path, metavar="FOLDER", help="Write each photo's damage there, as PNG.")
+        for option in task.options:
+            add(
+                f"--{option.name.replace('_', '-')}",
+                **{"default": option.default, "help": option.help} | _argument(option),
+            )
         add("--overwrite", action="store_true", help="Replace files in the output folders; inputs are still kept.")
     return parser
 
 
 def _repair(args: argparse.Namespace) -> int:
-    from .batch import Batch
+    task = TASKS[args.command]
+    options = task.checked(vars(args))
+    from .batch import Batch  # imports torch
 
     batch, failed = Batch(args.inputs, args.out, args.mask, args.save_masks, args.overwrite), False
-    for outcome in batch.run(TASKS[args.command], args.sensitivity, args.erase):
+    for outcome in batch.run(task, options):
         if isinstance(outcome, InpaintError):
             failed = True
             print(f"error: {outcome}", file=sys.stderr)

@@ -19,6 +19,7 @@ class Result:
     source: media.Picture
     picture: media.Picture
     damage: np.ndarray
+    summary: str
     seconds: float
     inputs: tuple[Path, ...]
 
@@ -35,7 +36,7 @@ class Result:
 
     @functools.cached_property
     def mask(self) -> Image.Image:
-        """The damage in white, before any widening."""
+        """The damage in white, before any widening, at the input's size."""
         return media.mask_picture(self.damage).pil()
 
     @functools.cached_property
@@ -46,13 +47,6 @@ class Result:
     @property
     def found(self) -> bool:
         return bool(self.damage.any())
-
-    @property
-    def summary(self) -> str:
-        if not self.found:
-            return "nothing found, so the photo is unchanged"
-        share = self.damage.mean()
-        return f"repaired {f'{share:.1%}' if share >= 0.001 else 'under 0.1%'} of the photo"
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Writes the repaired photo in the format that the name's extension says."""

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import socket
 import subprocess
@@ -7,10 +8,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import torch
+from mock_hub import Hub
 from pictures import photo, scribbled
 from PIL import Image
 
 import inpaint.media  # noqa: F401  (teaches Pillow HEIC)
+from inpaint.engine.select import Selector
 
 ROOT = Path(__file__).parent.parent
 
@@ -26,13 +30,39 @@ def case(tmp_path):
     )
 
 
+@pytest.fixture
+def hub(tmp_path):
+    yield (hub := Hub(tmp_path))
+    hub.stop()
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The address of `python app.py`."""
+def models(tmp_path_factory):
+    """Real spandrel architectures, with weights set by hand so that their results are known.
+
+    The upscalers repeat each pixel and add 0.1. LaMa paints everything mid-grey.
+    """
+    from spandrel.architectures.Compact import Compact
+    from spandrel.architectures.LaMa import LaMa
+
+    folder = tmp_path_factory.mktemp("models")
+    for scale in (2, 4):
+        state = Compact(num_feat=8, num_conv=2, upscale=scale).state_dict()
+        *_, weight, bias = state.values()
+        weight.zero_(), bias.fill_(0.1)
+        torch.save({"params": state}, folder / f"brighter{scale}.pth")
+    torch.save(
+        {k: v.new_zeros(1).expand(v.shape or 1) for k, v in LaMa(in_nc=4).state_dict().items()}, folder / "lama.pth"
+    )
+    return folder
+
+
+@contextlib.contextmanager
+def serving(environment, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(tmp_path_factory.mktemp("gradio"))}
-    with subprocess.Popen([sys.executable, "app.py"], cwd=ROOT, env=os.environ | settings) as app:
+    settings = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder / "gradio")}
+    with subprocess.Popen([sys.executable, "app.py"], cwd=ROOT, env=environment | settings) as app:
         try:
             for _ in range(600):
                 assert app.poll() is None, "the app stopped"
@@ -43,3 +73,23 @@ def server(tmp_path_factory):
             yield f"http://127.0.0.1:{port}"
         finally:
             app.kill()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, models):
+    """The address of `python app.py`, with one more upscaler on offer."""
+    environment = os.environ | {"INPAINT_UPSCALE_MODELS": str(models / "brighter4.pth")}
+    with serving(environment, tmp_path_factory.mktemp("server")) as address:
+        yield address
+
+
+@pytest.fixture
+def server_without_sam(hub, tmp_path):
+    with serving(hub.environment, tmp_path) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def sam():
+    if Selector(photo()).notice:
+        pytest.skip("SAM 2.1 is neither cached nor within reach")

@@ -2,7 +2,8 @@ import shutil
 
 import numpy as np
 import pytest
-from pictures import away, f1, pixels, psnr
+from pictures import away, f1, pixels, psnr, with_balls
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=60_000)
@@ -37,6 +38,15 @@ def download(page, name):
     return event.value
 
 
+def drag(page, y):
+    box = page.locator(".brush canvas:visible").first.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] * y
+    page.mouse.move(x - 150, y)
+    page.mouse.down()
+    page.mouse.move(x + 100, y, steps=12)
+    page.mouse.up()
+
+
 def repair(page, file):
     upload(page, file)
     expect(status(page)).to_contain_text("360 × 240")
@@ -54,14 +64,6 @@ def test_upload_repair_and_download(page, case):
 
 
 def test_the_brush_adds_and_the_eraser_takes_away(page, case):
-    def drag(y):
-        box = page.locator(".brush canvas:visible").first.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] * y
-        page.mouse.move(x - 150, y)
-        page.mouse.down()
-        page.mouse.move(x + 100, y, steps=12)
-        page.mouse.up()
-
     repair(page, case.file)
     before = pixels(download(page, "Download mask").path(), "L") > 0
     page.get_by_role("button", name="Edit the mask").click()
@@ -69,9 +71,9 @@ def test_the_brush_adds_and_the_eraser_takes_away(page, case):
     again.scroll_into_view_if_needed()
     page.wait_for_timeout(3000)  # the canvas gives no sign that its layers have loaded
     page.get_by_role("button", name="Brush", exact=True).click()
-    drag(0.68)
+    drag(page, 0.68)
     page.get_by_role("button", name="Erase", exact=True).click()
-    drag(0.42)
+    drag(page, 0.42)
     again.click()
     expect(again).to_be_hidden()
     after = pixels(download(page, "Download mask").path(), "L") > 0
@@ -91,3 +93,77 @@ def test_a_watermark_example_takes_one_click_at_phone_width(page):
 def test_a_bad_file_gets_a_message(page):
     upload(page, {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"hello"})
     expect(page.get_by_text("notes.jpg: not a readable image")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("tab", "said", "size"), [("Super-resolution", "Enlarged ×4", 800), ("Old photos", "Mended", 400)]
+)
+def test_an_example_takes_one_click(page, tab, said, size):
+    page.get_by_role("tab", name=tab).click()
+    page.locator(".examples:visible img").first.click()
+    expect(status(page)).to_contain_text(said)
+    assert pixels(download(page, "Download photo").path()).shape[1] == size
+
+
+def open_balls(page, tmp_path):
+    _, shown, red, blue = with_balls()
+    Image.fromarray(shown).save(tmp_path / "balls.png")
+    page.get_by_role("tab", name="Object removal").click()
+    expect(page.get_by_text("Removes the objects")).to_be_visible()
+    upload(page, tmp_path / "balls.png")
+    expect(status(page)).to_contain_text("Click the object")
+    return shown, red, blue
+
+
+def act(page, target, **options):
+    """Clicks, and waits for the picture to follow."""
+    picture = page.locator(".clickable img")
+    source = picture.get_attribute("src")
+    target.click(**options)
+    expect(picture).not_to_have_attribute("src", source)
+
+
+def test_objects_go_one_by_one_and_come_back_by_undo(page, sam, tmp_path):
+    def point(x):
+        box = page.locator(".clickable img").bounding_box()
+        width = min(box["width"], box["height"] * 1.5)
+        act(
+            page,
+            page.locator(".clickable img"),
+            position={"x": box["width"] / 2 + (x - 0.5) * width, "y": box["height"] / 2},
+        )
+
+    def gone():
+        changed = (pixels(download(page, "Download photo").path()) != shown).any(2)
+        assert not changed[away(red | blue)].any()
+        return [changed[ball].mean().round(1) for ball in (red, blue)]
+
+    shown, red, blue = open_balls(page, tmp_path)
+    remove = page.get_by_role("button", name="Remove selection")
+    point(0.25)
+    point(0.75)
+    page.get_by_role("radio", name="Subtract").check()
+    point(0.75)
+    act(page, remove)
+    assert gone() == [1, 0]
+    point(0.75)
+    act(page, remove)
+    assert gone() == [1, 1]
+    act(page, page.get_by_role("button", name="Undo"))
+    assert gone() == [1, 0]
+
+
+def test_without_sam_the_tab_says_so_and_the_brush_works(browser, server_without_sam, tmp_path):
+    page = browser.new_page(viewport={"width": 1280, "height": 1000})
+    page.goto(server_without_sam)
+    shown, _, _ = open_balls(page, tmp_path)
+    expect(status(page)).to_contain_text("layout map")
+    page.get_by_role("button", name="Use the brush").click()
+    page.wait_for_timeout(3000)
+    page.get_by_role("button", name="Brush", exact=True).click()
+    drag(page, 0.68)
+    page.get_by_role("button", name="Use this selection").click()
+    page.get_by_role("button", name="Remove selection").click()
+    expect(status(page)).to_contain_text("Removed")
+    changed = (pixels(download(page, "Download photo").path()) != shown).any(2)
+    assert changed.sum() > 500 and not changed[:160].any()

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
-from pictures import away, f1, pixels, psnr, watermarked
+from pictures import away, f1, pixels, psnr, shrunk, watermarked, worn
 from PIL import Image
 
 
@@ -15,7 +15,8 @@ def client(server):
 
 
 def test_only_the_tasks_are_listed(client):
-    assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/blind", "/watermark"}
+    names = set(client.view_api(return_format="dict")["named_endpoints"])
+    assert names == {"/blind", "/watermark", "/upscale", "/restore", "/remove"}
 
 
 def test_blind_needs_only_the_file(client, case):
@@ -39,7 +40,34 @@ def test_16_bits_survive_with_a_mask(client, case, tmp_path):
     assert np.array_equal(tifffile.imread(photo)[away(case.mask)], deep[away(case.mask)])
 
 
-def test_a_bad_file_is_named_without_the_server_path(client, tmp_path):
+@pytest.mark.parametrize("task", ["/blind", "/upscale", "/restore", "/remove"])
+def test_a_bad_file_is_named_without_the_server_path(client, tmp_path, task):
     (tmp_path / "notes.jpg").write_text("hello")
     with pytest.raises(AppError, match=r"^notes\.jpg: not a readable image"):
-        client.predict(handle_file(tmp_path / "notes.jpg"), api_name="/blind")
+        client.predict(handle_file(tmp_path / "notes.jpg"), api_name=task)
+
+
+def test_upscale(client, case, tmp_path):
+    Image.fromarray(shrunk(case.clean, 4)).save(path := tmp_path / "small.png")
+    assert psnr(pixels(client.predict(handle_file(path), api_name="/upscale")[0]), case.clean) > 25
+    assert pixels(client.predict(handle_file(path), scale=2, detail=0, api_name="/upscale")[0]).shape == (120, 180, 3)
+
+
+def test_visitors_choose_only_among_the_operators_models(client, case, models):
+    photo, _ = client.predict(handle_file(case.file), model="brighter4", api_name="/upscale")
+    assert 20 < pixels(photo).mean() - case.damaged.mean() < 27
+    with pytest.raises(AppError, match="not in the list of choices"):
+        client.predict(handle_file(case.file), model=str(models / "brighter4.pth"), api_name="/upscale")
+    assert str(models) not in str(client.config)
+
+
+def test_restore(client, case, tmp_path):
+    damaged, cracks = worn(case.clean)
+    Image.fromarray(damaged).save(path := tmp_path / "old.png")
+    photo, mask = client.predict(handle_file(path), keep_tones=True, api_name="/restore")
+    assert psnr(pixels(photo), case.clean) > psnr(damaged, case.clean) + 4 and f1(pixels(mask, "L"), cracks) > 0.7
+
+
+def test_remove(client, case):
+    photo, _ = client.predict(handle_file(case.file), handle_file(case.mask_file), api_name="/remove")
+    assert psnr(pixels(photo), case.clean) > 28

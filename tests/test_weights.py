@@ -1,11 +1,5 @@
-import hashlib
 import json
-import os
 import shutil
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from pictures import pixels, psnr
@@ -45,43 +39,15 @@ def test_bad_weights_are_an_error(case, folder, fault):
         inpaint.blind(case.file)
 
 
-class Hub(BaseHTTPRequestHandler):
-    """Serves the packaged weights as revision v1 of team/weights."""
-
-    COMMIT = "a" * 40
-
-    def do_HEAD(self):
-        folder, name = self.path.rsplit("/", 1)
-        known = folder in (f"/team/weights/resolve/{revision}" for revision in ("v1", self.COMMIT))
-        data = (weights.PACKAGED / name).read_bytes() if known else b""
-        self.send_response(200 if known else 404)
-        self.send_header("X-Repo-Commit", self.COMMIT)
-        self.send_header("ETag", f'"{hashlib.sha256(data).hexdigest()}"')
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        return data
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *args):
-        pass
-
-
-def test_hub_weights_are_cached_and_then_work_offline(case, tmp_path):
+def test_hub_weights_are_cached_and_then_work_offline(case, hub, tmp_path):
     def repair(source, out):
-        settings = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-        settings |= {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "cache"), "INPAINT_WEIGHTS": source}
-        command = [sys.executable, "-m", "inpaint", "blind", case.file, "-o", tmp_path / out]
-        return subprocess.run(command, env=settings, capture_output=True, text=True)
+        return hub.command("blind", case.file, "-o", tmp_path / out, INPAINT_WEIGHTS=source)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
-        address = f"http://127.0.0.1:{hub.server_port}"
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        online, absent = repair("team/weights@v1", "online.png"), repair("team/weights@v2", "absent.png")
-        hub.shutdown()
+    shutil.copytree(weights.PACKAGED, hub.folder / "team/weights/v1")
+    online, absent = repair("team/weights@v1", "online.png"), repair("team/weights@v2", "absent.png")
+    hub.stop()
     assert online.returncode == 0, online.stderr
     assert absent.returncode == 1 and "team/weights@v2" in absent.stderr and "Traceback" not in absent.stderr
-    assert len(list((tmp_path / "cache").rglob("*.safetensors"))) == len(MANIFEST["networks"])
+    assert len(list(hub.cache.rglob("*.safetensors"))) == len(MANIFEST["networks"])
     assert repair("team/weights@v1", "offline.png").returncode == 0
     assert psnr(pixels(tmp_path / "offline.png"), case.clean) > 30

@@ -51,19 +51,31 @@ class Level:
         return blurred(votes, 2) + cv2.blur(votes, (41, 41)) > 0
 
 
+def scan(images: dict[int, np.ndarray], name: str, progress: Progress) -> dict[int, np.ndarray]:
+    """The probabilities of the SDN `name` over a pyramid, from the finest size that is searched to the coarsest."""
+    shapes = {factor: image.shape[:2] for factor, image in images.items() if image.size <= 3 * MOST_PIXELS}
+    maps: dict[int, np.ndarray] = {}
+    for factor, tile in progress.over([(f, tile) for f, shape in shapes.items() for tile in tiles(shape, TILE)]):
+        window = grown(tile, MARGIN, shapes[factor])
+        chances = run.detector(name, floats(images[factor][window]))[within(tile, window)]
+        maps.setdefault(factor, np.empty((*shapes[factor], chances.shape[2]), np.float32))[tile] = chances
+    return maps
+
+
 def survey(images: dict[int, np.ndarray], channel: int, progress: Progress) -> list[Level]:
-    """Runs the SDN over a pyramid. Levels are listed from the finest to the coarsest."""
-    maps = {f: np.empty(image.shape, np.float32) for f, image in images.items() if image.size <= 3 * MOST_PIXELS}
-    for factor, tile in progress.over([(f, tile) for f in maps for tile in tiles(maps[f].shape, TILE)]):
-        window = grown(tile, MARGIN, images[factor].shape)
-        maps[factor][tile] = run.detector(floats(images[factor][window]))[within(tile, window)]
+    maps = scan(images, "detector", progress)
     return [Level(f, m[..., channel].copy(), m[..., OPAQUE] / np.maximum(m[..., 0], 1e-3)) for f, m in maps.items()]
 
 
-def certainty(chances: np.ndarray) -> float:
-    """In logits: how sure the SDN is of the surest third of a piece, less a penalty on specks."""
+def surest(chances: np.ndarray) -> float:
+    """In logits: how sure a network is of the surest third of a piece."""
     top = np.sort(chances)[len(chances) * 2 // 3 :].clip(0.0005, 0.9995)
-    return float(np.log(top / (1 - top)).mean() - 14 / np.sqrt(len(chances)))
+    return float(np.log(top / (1 - top)).mean())
+
+
+def certainty(chances: np.ndarray) -> float:
+    """With a penalty on specks."""
+    return surest(chances) - 14 / len(chances) ** 0.5
 
 
 def _second_opinion(image: np.ndarray, level: Level, region: Region) -> float:

@@ -1,6 +1,7 @@
 """Fills holes of any size: the SIN at a size where the hole is small, then texture from the photo."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from .regions import (
     groups,
     grown,
     integers,
+    is_grey,
     placed,
     reduced,
     resized,
@@ -23,9 +25,7 @@ from .regions import (
 )
 from .texture import textured
 
-RADIUS = 64  # of the widest hole that the SIN is given, in pixels
 PATCH_RADIUS = 26  # of the hole where patch matching starts; smaller borrows coarser texture too
-THIN = 3  # a hole with a smaller radius needs no texture
 BLOCK = 384  # the most that is filled at once, at the SIN's size
 
 
@@ -40,7 +40,7 @@ def _factor(radius: float, most: int) -> int:
 
 
 def _guide(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The fill and its layout. The SIN sees edges best at full size, and the far side of a hole at half."""
+    """The SIN sees edges best at full size, and the far side of a hole at half."""
     (filled, layout), distance = run.filler(image, hole), depth(hole)
     if distance.max() > 8:
         half = reduced(hole.shape, 2)
@@ -51,7 +51,19 @@ def _guide(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return filled, layout
 
 
-def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> np.ndarray:
+@dataclass(frozen=True)
+class Painter:
+    """A network that fills holes."""
+
+    paint: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]  # from image and hole to fill and layout
+    radius: int  # of the widest hole that it is given, in pixels
+    plain: int  # a hole with no greater radius needs no more texture than it draws
+
+
+SIN = Painter(_guide, radius=64, plain=3)
+
+
+def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float, painter: Painter) -> np.ndarray:
     height, width = hole.shape
     coarse = _factor(radius, PATCH_RADIUS)
     padding = (0, -height % coarse), (0, -width % coarse)
@@ -59,32 +71,35 @@ def _filled(photo: np.ndarray, hole: np.ndarray, factor: int, radius: float) -> 
     photo[hole] = 0
     shape = reduced(hole.shape, factor)
     small, small_hole = floats(resized(photo, shape)), resized_mask(hole, shape, 0)
-    guide, layout = _guide(small, small_hole)
-    if radius <= THIN:
-        return integers(guide, photo.dtype)
+    guide, layout = painter.paint(small, small_hole)
+    if radius <= painter.plain:
+        return integers(guide[:height, :width], photo.dtype)
     return textured(photo, hole, guide, layout, coarse)[:height, :width]
 
 
-def _jobs(hole: np.ndarray) -> Iterator[tuple[float, int, Box, np.ndarray]]:
+def _jobs(hole: np.ndarray, most: int) -> Iterator[tuple[float, int, Box, np.ndarray]]:
     """The radius, shrink factor, box and mask of each piece that is filled at once."""
     for region in groups(hole, 32):
         mask, radius = region.mask, _radius(region.mask)
-        factor = _factor(radius, RADIUS)
+        factor = _factor(radius, most)
         if factor > 1:  # strokes that leave a large hole are filled at their own, finer size
             thick = mask & widened(depth(mask) > radius / 3, int(radius * 0.55))
             if thick.any():
-                yield from ((r, f, placed(box, region.box), part) for r, f, box, part in _jobs(mask & ~thick))
+                yield from ((r, f, placed(box, region.box), part) for r, f, box, part in _jobs(mask & ~thick, most))
                 mask = thick
         for block in busy_tiles(mask, BLOCK * factor):
             yield radius, factor, placed(block, region.box), mask[block]
 
 
-def fill(photo: np.ndarray, hole: np.ndarray, progress: Progress, void: np.ndarray | None = None) -> None:
+def fill(
+    photo: np.ndarray, hole: np.ndarray, progress: Progress, void: np.ndarray | None, painter: Painter = SIN
+) -> None:
     """Repaints `hole` in place. `void` marks other pixels that say nothing, such as transparent ones."""
     unknown = hole.copy() if void is None else hole | void
     # Thin damage goes first, so that it does not stand between a large hole and its texture.
-    for radius, factor, box, mask in progress.over(sorted(_jobs(hole), key=lambda job: job[0])):
+    for radius, factor, box, mask in progress.over(sorted(_jobs(hole, painter.radius), key=lambda job: job[0])):
         window = grown(box, int(np.clip(24 + 3 * radius / factor, 32, 160)) * factor, hole.shape)
-        filled = _filled(photo[window], unknown[window], factor, radius)
+        filled = _filled(photo[window], unknown[window], factor, radius, painter)
+        filled = filled[..., 1:2] if is_grey(photo[window], ~unknown[window]) else filled
         np.copyto(photo[box], filled[within(box, window)], where=mask[..., None])
         unknown[box] &= ~mask

@@ -10,7 +10,7 @@ DRIFT = 0.012  # a step in mean colour from one ring around a hole to the next t
 EXACT, LOSSY = 0.002, 0.05  # how far one colour of paint strays in a lossless file, and in a JPEG
 
 
-def _with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> np.ndarray:
+def with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> np.ndarray:
     """`hole` and the fringe that soft brushes, resizing and JPEG leave: rings, until their mean colour settles."""
     rings = depth(~hole).clip(max=most + 2).round().astype(np.uint8)
     around = (rings > 0) & (rings <= most + 1)
@@ -57,5 +57,5 @@ def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, n
             found[within(region.box, window)] = region.mask
             found, least = _painted(photo[window], found, level.factor)
             damage[window] |= found
-            widest[window] |= _with_fringe(photo[window], found, least, most)
+            widest[window] |= with_fringe(photo[window], found, least, most)
     return damage, widest

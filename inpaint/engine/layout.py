@@ -1,4 +1,4 @@
-"""A picture of the LPN's layout map."""
+"""The LPN's layout map of a whole photo."""
 
 import colorsys
 
@@ -10,11 +10,17 @@ from .regions import blurred, floats, reduced, resized, resized_mask
 SIDE = 320  # about the size that the LPN was trained at
 
 
+def layout_chances(photo: np.ndarray, damage: np.ndarray) -> np.ndarray:
+    """Class probabilities for the whole photo, on a coarse grid."""
+    shape = reduced(photo.shape, max(photo.shape[:2]) / SIDE)
+    return blurred(run.layout(floats(resized(photo, shape)), resized_mask(damage, shape)), 0.8)
+
+
 def layout_map(photo: np.ndarray, damage: np.ndarray) -> np.ndarray:
     """One colour per class, as uint8 RGB with the photo's proportions."""
-    shape = reduced(photo.shape, max(photo.shape[:2]) / SIDE)
-    chances = blurred(run.layout(floats(resized(photo, shape)), resized_mask(damage, shape)), 0.8)
+    chances = layout_chances(photo, damage)
     palette = [
         colorsys.hsv_to_rgb(0.618 * n % 1, 0.3 + 0.15 * (n % 3), 0.95 - 0.12 * (n % 4)) for n in range(chances.shape[2])
     ]
-    return (np.array(palette) * 255).astype(np.uint8)[resized(chances, reduced(shape, 0.5)).argmax(2)]
+    shape = reduced(photo.shape, max(photo.shape[:2]) / (2 * SIDE))
+    return (np.array(palette) * 255).astype(np.uint8)[resized(chances, shape).argmax(2)]

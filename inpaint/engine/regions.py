@@ -1,5 +1,6 @@
 """Geometry on masks and images: boxes, groups, tiles and sizes."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, product
@@ -18,6 +19,18 @@ def floats(image: np.ndarray) -> np.ndarray:
 
 def integers(image: np.ndarray, dtype: np.dtype) -> np.ndarray:
     return (image.clip(0, 1) * np.iinfo(dtype).max + 0.5).astype(dtype)
+
+
+def is_grey(image: np.ndarray, where: np.ndarray | None = None) -> bool:
+    """Whether all channels are equal. A few rows are tried first, which settles it for most photos."""
+    return not any(
+        np.any(differing(image[rows], image[rows, :, :1]), where=True if where is None else where[rows])
+        for rows in (slice(None, None, 32), slice(None))
+    )
+
+
+def differing(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return functools.reduce(np.logical_or, np.moveaxis(a != b, 2, 0))  # many times faster than any(2)
 
 
 def resized(image: np.ndarray, shape: Shape) -> np.ndarray:

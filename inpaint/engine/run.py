@@ -10,41 +10,44 @@ from .device import device
 from .weights import network
 
 
-def _tensor(array: np.ndarray) -> Tensor:
+def tensor(pixels: np.ndarray, multiple: int = STRIDE) -> Tensor:
     """A batch of one, its edges repeated up to a size that the networks take."""
-    tensor = torch.from_numpy(np.ascontiguousarray(np.atleast_3d(array), np.float32)).to(device())
-    padding = (0, -array.shape[1] % STRIDE, 0, -array.shape[0] % STRIDE)
-    return F.pad(tensor[None].permute(0, 3, 1, 2), padding, "replicate")
+    image = torch.from_numpy(np.ascontiguousarray(np.atleast_3d(pixels), np.float32)).to(device())
+    padding = (0, -pixels.shape[1] % multiple, 0, -pixels.shape[0] % multiple)
+    return F.pad(image[None].permute(0, 3, 1, 2), padding, "replicate")
 
 
-def _array(tensor: Tensor, like: np.ndarray) -> np.ndarray:
-    return tensor[0, :, : like.shape[0], : like.shape[1]].permute(1, 2, 0).contiguous().cpu().numpy()
+def array(batch: Tensor, shape: tuple[int, ...]) -> np.ndarray:
+    """The reverse of `tensor`."""
+    return batch[0, :, : shape[0], : shape[1]].permute(1, 2, 0).contiguous().cpu().numpy()
 
 
 @torch.inference_mode()
-def detector(image: np.ndarray) -> np.ndarray:
-    """The SDN's probabilities, (H, W, 3)."""
-    return _array(network("detector")(_tensor(image)).sigmoid(), image)
+def detector(name: str, image: np.ndarray) -> np.ndarray:
+    """The probabilities of the SDN `name`, (H, W, channels)."""
+    return array(network(name)(tensor(image)).sigmoid(), image.shape)
 
 
 @torch.inference_mode()
 def layout(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """The LPN's class probabilities, for cells of 8×8 pixels."""
-    chances = network("layout")(_tensor(image), _tensor(hole)).softmax(1)
-    return _array(chances, image[::8, ::8])
+    chances = network("layout")(tensor(image), tensor(hole)).softmax(1)
+    return array(chances, image[::8, ::8].shape)
 
 
 @torch.inference_mode()
 def filler(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`image` with `hole` filled by the SIN, and the `layout` that guided it."""
-    pixels, damage = _tensor(image), _tensor(hole)
+    pixels, damage = tensor(image), tensor(hole)
     chances = network("layout")(pixels, damage).softmax(1)
     filled = network("filler")(pixels, damage, chances)
-    return _array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image), _array(chances, image[::8, ::8])
+    return array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image.shape), array(
+        chances, image[::8, ::8].shape
+    )
 
 
 @torch.inference_mode()
 def unmixer(image: np.ndarray, damage: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A correction (H, W, 4), and the chance (H, W) that each pixel is under the mark."""
-    correction, logits = network("unmixer")(_tensor(image), _tensor(damage), _tensor(guess))
-    return _array(correction, image), _array(logits.sigmoid(), image)[..., 0]
+    correction, logits = network("unmixer")(tensor(image), tensor(damage), tensor(guess))
+    return array(correction, image.shape), array(logits.sigmoid(), image.shape)[..., 0]

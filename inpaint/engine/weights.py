@@ -15,10 +15,21 @@ from torch import nn
 from ..atomic import write_atomically
 from ..errors import WeightsError
 from ..nets import ARCHITECTURES
+from . import hub
 from .device import device
 
 PACKAGED = Path(__file__).parent.parent / "weights"
 MANIFEST = "manifest.json"
+NAMES = (
+    "detector",
+    "layout",
+    "filler",
+    "unmixer",
+    "upscaler",
+    "upscaler-sharp",
+    "scratches",
+    "restorer",
+)
 
 
 def _fetch(source: str, name: str) -> bytes:
@@ -26,9 +37,7 @@ def _fetch(source: str, name: str) -> bytes:
         return (Path(source).expanduser() / name).read_bytes()
     if not (match := re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?:@(.+))?", source)):
         raise WeightsError(f"{source}: INPAINT_WEIGHTS is neither a folder nor owner/name[@revision]")
-    from huggingface_hub import hf_hub_download  # slow to import, and seldom needed
-
-    return Path(hf_hub_download(match[1], name, revision=match[2])).read_bytes()
+    return hub.download(match[1], name, match[2]).read_bytes()
 
 
 def load(name: str, source: str) -> nn.Module:
@@ -45,14 +54,14 @@ def load(name: str, source: str) -> nn.Module:
     except WeightsError:
         raise
     except Exception as error:  # the file system, the Hub, JSON, safetensors and torch each have their own
-        cause = f"the manifest has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
+        cause = f"the manifest has no {error}" if isinstance(error, KeyError) else hub.cause(error)
         raise WeightsError(f"{source}/{file}: cannot load the {name} network: {cause}") from error
     return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 @functools.cache
 def _networks(source: str) -> dict[str, nn.Module]:
-    return {name: load(name, source) for name in ("detector", "layout", "filler", "unmixer")}
+    return {name: load(name, source) for name in NAMES}
 
 
 def load_all() -> dict[str, nn.Module]:

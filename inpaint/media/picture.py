@@ -7,11 +7,30 @@ from typing import Any, Self
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import ExifTags, Image, ImageCms
+
+FINE_TABLE = 6  # the mean step of a JPEG's brightness table at quality 95
 
 
 def eight_bit(samples: np.ndarray) -> np.ndarray:
     return samples if samples.dtype == np.uint8 else cv2.convertScaleAbs(samples, alpha=1 / 257).reshape(samples.shape)
+
+
+def _with_size(exif: bytes | None, shape: tuple[int, ...]) -> bytes | None:
+    """`exif`, with any size that it states brought up to date."""
+    if not exif:
+        return None
+    tags, Tag = Image.Exif(), ExifTags.Base
+    tags.load(exif)
+    sizes = {
+        Tag.ImageLength: shape[0],
+        Tag.ExifImageHeight: shape[0],
+        Tag.ImageWidth: shape[1],
+        Tag.ExifImageWidth: shape[1],
+    }
+    for directory in (tags, tags.get_ifd(Tag.ExifOffset) if Tag.ExifOffset in tags else {}):
+        directory.update({int(tag): size for tag, size in sizes.items() if tag in directory})
+    return tags.tobytes()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +72,26 @@ class Picture:
         """A copy that shows `rgb` in `where`. Every other sample keeps its exact value."""
         if not where.any():
             return self
-        values, colour = rgb[where][None], self.colour.copy()
-        if self.cmyk:
-            values = self._separated(values, to_rgb=False)
-        elif colour.shape[2] == 1:
-            values = cv2.cvtColor(values, cv2.COLOR_RGB2GRAY)[..., None]
-        colour[where] = values[0]
+        colour = self.colour.copy()
+        colour[where] = self._own(rgb[where][None])[0]
         return replace(self, colour=colour, original=None)
+
+    def redrawn(self, rgb: np.ndarray, alpha: np.ndarray | None) -> Self:
+        """A copy with new pixels throughout, of any size.
+
+        A GIF's palette and a JPEG's coarse tables would bring back what was just cleaned away, so they go.
+        """
+        settings = {key: value for key, value in self.settings.items() if key != "palette"}
+        if "qtables" in settings and np.mean(settings["qtables"][0]) > FINE_TABLE:
+            settings |= {"qtables": None, "quality": 95}
+        exif = self.exif if rgb.shape[:2] == self.shape else _with_size(self.exif, rgb.shape)
+        return replace(self, colour=self._own(rgb), alpha=alpha, exif=exif, settings=settings, original=None)
+
+    def _own(self, rgb: np.ndarray) -> np.ndarray:
+        """`rgb` in this picture's channels."""
+        if self.cmyk:
+            return self._separated(rgb, to_rgb=False)
+        return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)[..., None] if self.colour.shape[2] == 1 else rgb
 
     def pil(self) -> Image.Image:
         """Pillow has no 16-bit colour and no CMYK with alpha: those become 8-bit, and RGBA."""

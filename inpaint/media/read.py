@@ -15,11 +15,11 @@ import tifffile
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from ..errors import InputError
+from ..limits import MAX_PIXELS
 from .formats import NAMES, SUFFIXES
 from .picture import Picture
 
 Source = str | os.PathLike[str] | Image.Image | np.ndarray | Picture
-MAX_PIXELS = 100_000_000
 TOO_LARGE = f"the image is above the limit of {MAX_PIXELS // 10**6} megapixels"
 Tag = ExifTags.Base
 # The tags of a TIFF's first directory that describe the photo, and not how its pixels are stored.

@@ -75,7 +75,9 @@ def _png(picture: Picture, settings: Settings) -> bytes:
             chunks.add(name, (np.array(settings[key]) * 100_000).round().astype(">u4").tobytes())
     Image.new("L", (1, 1)).save(file, "PNG", pnginfo=chunks, **picture.metadata())
     stand_in = file.getvalue()
-    pixels = bytes(imagecodecs.png_encode(picture.samples(), level=3, filter=imagecodecs.PNG.FILTER.UP))
+    samples = picture.samples()
+    samples = samples[..., 0] if samples.shape[2] == 1 else samples
+    pixels = bytes(imagecodecs.png_encode(samples, level=3, filter=imagecodecs.PNG.FILTER.UP))
     return pixels[:PNG_HEAD] + stand_in[PNG_HEAD : stand_in.rindex(b"IDAT") - 4] + pixels[PNG_HEAD:]
 
 

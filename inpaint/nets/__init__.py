@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 from torch import nn
 
+from .enhancer import Enhancer
 from .lpn import LPN
 from .sdn import SDN
 from .sin import SIN
 from .unmixer import Unmixer
 
 STRIDE = 16
-ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {"SDN": SDN, "LPN": LPN, "SIN": SIN, "Unmixer": Unmixer}
+ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {net.__name__: net for net in (SDN, LPN, SIN, Unmixer, Enhancer)}

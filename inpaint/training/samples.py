@@ -8,8 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from . import overlays
-from .chance import grain, log_uniform, one_of
+from . import overlays, wear
+from .chance import log_uniform, one_of
+from .cracks import cracks, crazing
 from .shapes import shapes
 from .stamps import Stamps
 
@@ -21,16 +22,21 @@ def _byte(alpha: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(alpha, alpha=255)[..., None]
 
 
+def _change(damaged: np.ndarray, clean: np.ndarray) -> np.ndarray:
+    return cv2.transform(cv2.absdiff(damaged, clean), np.full((1, 3), 0.45))[..., None]
+
+
 class Samples:
     def __init__(self, photos: Path, fonts: Path, rng: Generator) -> None:
         self.rng, self.stamper = rng, Stamps(fonts, rng)
         self.photos: deque[np.ndarray] = deque(maxlen=POOL)
         self.stamps: deque[np.ndarray] = deque(maxlen=POOL)
+        self.crazings: deque[np.ndarray] = deque(maxlen=POOL)
         self.paths = sorted(photos.iterdir())
 
-    def _photo(self) -> np.ndarray:
+    def _photo(self, turnover: float = 0.25) -> np.ndarray:
         """From a pool that turns over slowly, since decoding costs more than a whole sample."""
-        if len(self.photos) < 50 or self.rng.random() < 0.25:
+        if len(self.photos) < 50 or self.rng.random() < turnover:
             photo = np.asarray(Image.open(one_of(self.rng, self.paths)).convert("RGB"))
             # Real signatures and date stamps hide in the top and bottom margins.
             self.photos.append(photo[len(photo) // 20 : len(photo) * 9 // 10])
@@ -83,15 +89,14 @@ class Samples:
             sigma = log_uniform(rng, 0.4, 0.9)
             result = [cv2.GaussianBlur(image, (0, 0), sigma) for image in result]
         if rng.random() < 0.35:
-            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(60, 98))]
-            files = [cv2.imencode(".jpg", image[..., ::-1], quality)[1] for image in result]
-            result = [np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR_RGB)) for file in files]
+            quality = int(rng.integers(60, 98))
+            result = [wear.jpeg(image, quality) for image in result]
         return result
 
     def _grainy(self, image: np.ndarray) -> np.ndarray:
         if self.rng.random() < 0.85:
             return image
-        return cv2.add(image, grain(self.rng, len(image), log_uniform(self.rng, 1, 6)), dtype=cv2.CV_8U)
+        return wear.grainy(self.rng, image, log_uniform(self.rng, 1, 6))
 
     def detect(self, size: int, scene: np.ndarray | None = None) -> Sample:
         """`kinds` says which of the SDN's channels the overlay belongs to."""
@@ -105,10 +110,39 @@ class Samples:
             overlay = overlays.paint(rng, size, opaque) if pick < 0.83 else overlays.nothing(size)
         clean = self._grainy(scene)
         damaged = overlay.over(clean)
-        change = cv2.transform(cv2.absdiff(damaged, clean), np.full((1, 3), 0.45))[..., None]
+        change = _change(damaged, clean)
         (image,) = self._saved(damaged)
         kinds = np.array([1, is_mark, opaque], np.float32)
         return {"image": image, "scene": scene, "cover": _byte(overlay.cover), "change": change, "kinds": kinds}
+
+    def _adorned(self, scene: np.ndarray) -> np.ndarray:
+        """`scene` with bright things that are no damage: badges and lettering, or another photo's highlights."""
+        rng, size = self.rng, len(scene)
+        if rng.random() < 0.35:
+            return overlays.mark(rng, size, self._stamp(), True, 0.6).over(scene)
+        other = self.scene(size, 1.5, 4.5)
+        light = cv2.GaussianBlur(cv2.cvtColor(other, cv2.COLOR_RGB2GRAY), (0, 0), rng.uniform(0.6, 2)).astype(
+            np.float32
+        )
+        shore = np.quantile(light[::3, ::3], 1 - log_uniform(rng, 0.01, 0.12))
+        cover = ((light - shore) / rng.uniform(3, 16)).clip(0, 1).astype(np.float32)
+        other = cv2.convertScaleAbs(other, alpha=rng.uniform(200, 270) / max(float(light.max()), 100))
+        return cv2.blendLinear(scene, other, 1 - cover, cover)
+
+    def scratched(self, size: int, scene: np.ndarray | None = None) -> Sample:
+        """An old print for the SDN, in the form of `detect`."""
+        rng = self.rng
+        scene = self.scene(size, 0.6, 4.5) if scene is None else self.varied(scene)
+        clean = self._adorned(scene) if rng.random() < 0.4 else scene
+        clean = wear.aged(rng, clean) if rng.random() < 0.9 else clean
+        overlay = cracks(rng, size) if rng.random() < 0.8 else overlays.nothing(size)
+        damaged = overlay.over(clean)
+        if rng.random() < 0.25:  # the paper has yellowed or darkened too
+            tint = np.diag(rng.uniform(0.6, 1) * np.array([1, 0.85, 0.4]) ** rng.uniform(0, 1.6))
+            clean, damaged = cv2.transform(clean, tint), cv2.transform(damaged, tint)
+        image = wear.worn(rng, damaged, 1.4) if rng.random() < 0.65 else self._saved(damaged)[0]
+        cover, kinds = _byte(overlay.cover), np.ones(1, np.float32)
+        return {"image": image, "scene": scene, "cover": cover, "change": _change(damaged, clean), "kinds": kinds}
 
     def unmix(self, size: int, enlarged: bool) -> Sample:
         """`enlarged` samples look like a part of a large photo: soft, under broad strokes."""
@@ -131,3 +165,43 @@ class Samples:
         else:
             hole = cv2.resize(shapes(rng, rng.random() < 0.85), (size, size), interpolation=cv2.INTER_NEAREST)
         return {"target": self.scene(size, 1.2, 5), "cover": (hole > 30).astype(np.uint8)[..., None] * 255}
+
+    def grid(self, size: int) -> Sample:
+        """Upscaling posed as inpainting, in the form of `fill` and with the pixels that the SIN is shown."""
+        scale, side = one_of(self.rng, (2, 3, 4, 4)), -(-size // 12) * 12
+        target = self.scene(side, 1.2, 3)
+        small = Image.fromarray(target).resize((side // scale,) * 2, Image.Resampling.BICUBIC)
+        hole = np.full((size, size, 1), 255, np.uint8)
+        hole[scale // 2 :: scale, scale // 2 :: scale] = 0
+        image = cv2.resize(np.asarray(small), (side, side), interpolation=cv2.INTER_CUBIC)
+        return {"image": image[:size, :size], "target": target[:size, :size], "cover": hole}
+
+    def _detailed(self, size: int) -> np.ndarray:
+        """A crop with true detail at every pixel, and more often a busy one: flat ones teach an enhancer little."""
+        rng, photo = self.rng, self._photo(0.08)
+        side = min(size if rng.random() < 0.35 else round(size * log_uniform(rng, 1, 2.5)), *photo.shape[:2])
+        corners = rng.integers(0, np.subtract(photo.shape[:2], side - 1), (one_of(rng, (1, 2, 3, 4)), 2))
+        crop = max((photo[y : y + side, x : x + side] for y, x in corners), key=wear.busyness)
+        crop = np.asarray(Image.fromarray(crop).resize((size, size), Image.Resampling.LANCZOS))
+        crop = self.varied(np.ascontiguousarray(np.rot90(crop, rng.integers(4))))
+        return overlays.mark(rng, size, self._stamp(), True).over(crop) if rng.random() < 0.05 else crop
+
+    def upscale(self, size: int, clean_share: float) -> Sample:
+        target = self._detailed(size)
+        return {"image": wear.shrunk(self.rng, target, self.rng.random() < clean_share), "target": target}
+
+    def _crazing(self, size: int) -> np.ndarray:
+        """The outline of some cracks and dust."""
+        if len(self.crazings) < 30 or self.rng.random() < 0.05:
+            self.crazings.append(crazing(self.rng, 2 * size))
+        y, x = self.rng.integers(size, size=2).tolist()
+        return np.ascontiguousarray(np.rot90(one_of(self.rng, self.crazings)[y : y + size, x : x + size], y))
+
+    def restore(self, size: int) -> Sample:
+        rng = self.rng
+        target = self._detailed(size) if rng.random() < 0.8 else self.scene(size, 1, 3)
+        target = wear.aged(rng, target) if rng.random() < 0.85 else target
+        if rng.random() < 0.5:
+            return {"image": wear.worn(rng, target), "target": target}
+        image = wear.weathered(rng, target, self._crazing(size))
+        return {"image": wear.worn(rng, image, 1.4, 6), "target": target}

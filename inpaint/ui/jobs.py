@@ -7,17 +7,19 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import gradio as gr
 from gradio.utils import get_upload_folder
 
 from .. import api, media
+from ..atomic import write_atomically
 from ..engine.progress import Listener
 from ..errors import InpaintError
 from ..result import Result
 from ..tasks import Task
 
+KEEP_SECONDS = 3600
 # One repair at a time: each already uses every core.
 QUEUE: dict[str, Any] = {"concurrency_id": "repair", "concurrency_limit": 1}
 
@@ -41,21 +43,32 @@ def explained(*files: object) -> Iterator[None]:
         raise gr.Error(html.escape(message, quote=False), title="That did not work", print_exception=False) from None
 
 
+def refuse(message: str) -> NoReturn:
+    raise gr.Error(message, title="Not yet", print_exception=False)
+
+
+def saved(picture: media.Picture, name: str = "") -> str:
+    """A full-quality file, by default under the name that the picture came with."""
+    path = scratch() / (name or f"{picture.path.stem if picture.path else 'photo'}{media.suffix_for(picture)}")
+    with explained(path):
+        write_atomically(path, media.encode(picture, path))
+    return str(path)
+
+
 @dataclass
 class Delivery:
     result: Result
     photo: str
-    mask: str
+    mask: str | None
 
 
 def repair(
-    task: Task, image: str | None, mask: media.Source | None, sensitivity: float, erase: bool, progress: Listener
+    task: Task, image: str | None, mask: media.Source | None, options: dict[str, Any], progress: Listener
 ) -> Delivery:
     if not image:
-        raise gr.Error("Add a photo first.", title="No photo", print_exception=False)
-    stem = scratch() / Path(image).stem
-    with explained(image, mask, stem):
-        result = api.run(task, image, mask, sensitivity, erase, progress)
-        progress(1.0, "Saving")
-        photo = result.save(f"{stem}{media.suffix_for(result.picture)}")
-        return Delivery(result, str(photo), str(result.save_mask(f"{stem}-mask.png")))
+        refuse("Add a photo first.")
+    with explained(image, mask):
+        result = api.run(task, image, mask, progress, **options)
+    progress(1.0, "Saving")
+    damage = saved(media.mask_picture(result.damage), f"{Path(image).stem}-mask.png") if task.mask else None
+    return Delivery(result, saved(result.picture), damage)

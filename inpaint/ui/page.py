@@ -4,13 +4,18 @@ from pathlib import Path
 
 import gradio as gr
 
-from ..engine import weights
+from ..engine import foreign, weights
 from ..errors import WeightsError
-from ..tasks import TASKS
+from ..tasks import REMOVE, TASKS, UPSCALE, Task
+from .controls import models
 from .endpoints import add_endpoint
-from .overlay_tab import OverlayTab
+from .jobs import KEEP_SECONDS
+from .remove_tab import RemoveTab
+from .repair_tab import RepairTab
+from .tab import Tab
+from .upscale_tab import UpscaleTab
 
-KEEP_SECONDS = 3600
+TABS: dict[Task, type[Tab]] = {UPSCALE: UpscaleTab, REMOVE: RemoveTab}
 HEADER = """<header><h1>Inpaint</h1>
 <p>Drop in a damaged photo. Get it back repaired, at full size, with no mask to draw.</p></header>"""
 FOOTER = """<p class="note">Filled areas are a plausible guess, not a recovery of what was hidden.
@@ -39,7 +44,7 @@ def build(examples: Path) -> gr.Blocks:
         gr.HTML(HEADER, padding=False)
         for task in TASKS.values():
             with gr.Tab(task.title):
-                OverlayTab(task, sorted((examples / task.name).glob("*")))
+                TABS.get(task, RepairTab)(task, sorted((examples / task.name).glob("*")))
         for task in TASKS.values():
             add_endpoint(task)
         gr.HTML(FOOTER, padding=False)
@@ -49,6 +54,9 @@ def build(examples: Path) -> gr.Blocks:
 def launch(demo: gr.Blocks) -> None:
     try:
         weights.load_all()
+        for task, purpose in ((UPSCALE, "SR"), (REMOVE, "Inpainting")):
+            for source in filter(None, models(task).values()):
+                foreign.load(source, purpose)
     except WeightsError as error:
         raise SystemExit(f"error: {error}") from None
     demo.launch(

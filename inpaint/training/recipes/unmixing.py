@@ -1,81 +1,16 @@
-"""One recipe per network: its batches and its loss."""
+"""The recipe for the unmixer."""
 
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..nets.sdn import OPAQUE, OVERLAY
-from ..nets.unmixer import corrected, undoing
-from .chance import log_uniform, one_of
-from .samples import Sample, Samples
-
-Figures = dict[str, Tensor]
-Runner = Callable[..., Any]
-COVERED = 0.2  # coverage from which a pixel counts as damaged
-
-
-def dilate(mask: Tensor, radius: int) -> Tensor:
-    side = 2 * radius + 1
-    return F.max_pool2d(F.max_pool2d(mask, (1, side), 1, (0, radius)), (side, 1), 1, (radius, 0))
-
-
-def per_sample(x: Tensor) -> Tensor:
-    return x.sum((1, 2, 3))
-
-
-class Recipe:
-    rate: float
-    helpers: tuple[str, ...] = ()  # frozen networks that `loss` runs
-    # (crop side, batch size), in turn. Small crops teach most per second; large ones teach context.
-    shapes: tuple[tuple[int, int], ...]
-
-    def __init__(self, samples: Samples, device: torch.device, net: Runner, *helpers: Runner) -> None:
-        self.samples, self.rng, self.device = samples, samples.rng, device
-        self.net, self.frozen = net, helpers
-
-    def stacked(self, samples: list[Sample]) -> dict[str, Tensor]:
-        batch = {key: torch.from_numpy(np.stack([s[key] for s in samples])).to(self.device) for key in samples[0]}
-        return {k: v.permute(0, 3, 1, 2) / 255 if v.ndim == 4 else v[..., None, None] for k, v in batch.items()}
-
-    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        raise NotImplementedError
-
-
-class Detect(Recipe):
-    """Cross-entropy and Dice. Scenes that raise a false alarm come round again."""
-
-    rate, shapes = 8e-4, ((128, 24), (128, 24), (208, 10))
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.hard: dict[int, deque[np.ndarray]] = {side: deque(maxlen=1500) for side, _ in self.shapes}
-
-    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        hard = self.hard[side]
-        again = count // 6 if len(hard) > 100 else 0
-        samples = [self.samples.detect(side, one_of(self.rng, hard) if i < again else None) for i in range(count)]
-        batch = self.stacked(samples)
-        truth = (batch["cover"] > COVERED).float()
-        target, near = truth * batch["kinds"], dilate(truth, 3)
-        logits = self.net(batch["image"])
-        chance = logits.sigmoid()
-        overlap, size = (chance * target).sum((2, 3)), (chance + target).sum((2, 3))
-        dice = (2 * overlap + 200) / (size + 200)
-        # Damage that can hardly be seen, and the few worst samples, would otherwise drown the gradient.
-        visible = (0.15 + batch["change"] * 12).clamp(max=1)
-        surprise = F.binary_cross_entropy_with_logits(
-            logits, target, torch.lerp(1 + 0.5 * near, 2 * visible, truth), reduction="none"
-        )
-        loss = 3 * (surprise.mean((2, 3)) + 0.01).sqrt().mean() + 0.4 * (1 - dice).mean()
-        alarms = per_sample((chance[:, :1] > 0.7) * (1 - near)) > 25
-        hard.extend(samples[i]["scene"] for i in range(again, count) if alarms[i])
-        scores = 2 * overlap.sum(0) / (size.sum(0) + 1)
-        return loss, dict(zip(("overlay", "mark", "opaque"), scores, strict=True)) | {"alarms": alarms.float().mean()}
+from ...nets.sdn import OPAQUE, OVERLAY
+from ...nets.unmixer import corrected, undoing
+from ..chance import log_uniform, one_of
+from .recipe import COVERED, Figures, Recipe, dilate, per_sample
 
 
 class Unmix(Recipe):
@@ -160,22 +95,3 @@ class Unmix(Recipe):
         f1 = 2 * (mask * truth)[:fresh].sum() / (mask + truth)[:fresh].sum()
         fooled = mask[-clean:].sum() / alarms.sum()
         return loss, {"fresh": psnr[:fresh].mean(), "guessed": psnr[fresh:-clean].mean(), "f1": f1, "fooled": fooled}
-
-
-class Fill(Recipe):
-    """Reconstruction only: the SIN gives a hole its structure, and patch matching its texture."""
-
-    rate, helpers, shapes = 1.5e-3, ("layout",), ((96, 24), (96, 24), (160, 10))
-
-    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.stacked([self.samples.fill(side) for _ in range(count)])
-        target, hole = batch["target"], batch["cover"]
-        with torch.no_grad():
-            layout = self.frozen[0](target, hole).float().softmax(1)
-        error, area = (self.net(target, hole, layout) - target) * hole, 3 * per_sample(hole) + 300
-        squared = per_sample(error.square()) / area
-        loss = ((squared + 1e-4).sqrt() + 0.5 * per_sample(error.abs()) / area).mean()
-        return 5 * loss, {"psnr": -10 * (squared + 1e-5).log10().mean()}
-
-
-RECIPES: dict[str, type[Recipe]] = {"detector": Detect, "unmixer": Unmix, "filler": Fill}

@@ -1,0 +1,43 @@
+"""What every task is given, and what it gives back."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.progress import Progress
+
+
+@dataclass
+class Job:
+    photo: np.ndarray  # RGB, uint8 or uint16; not to be written to
+    alpha: np.ndarray | None
+    mask: np.ndarray | None
+    progress: Progress
+
+    @functools.cached_property
+    def void(self) -> np.ndarray | None:
+        """The fully transparent pixels, whose colour says nothing."""
+        return None if self.alpha is None or self.alpha.all() else self.alpha == 0
+
+    @property
+    def margin(self) -> int:
+        """By how many pixels a user's mask is widened."""
+        return int(np.clip(max(self.photo.shape) / 300, 2, 12))
+
+    def leaves_nothing(self, hole: np.ndarray) -> bool:
+        return bool((hole if self.void is None else hole | self.void).all())
+
+
+@dataclass
+class Outcome:
+    photo: np.ndarray
+    alpha: np.ndarray | None
+    damage: np.ndarray  # before any widening, at the input's size
+    summary: str
+    redrawn: bool = False  # every pixel is new, and not only those around the damage
+
+
+def share_of(damage: np.ndarray) -> str:
+    share = damage.mean()
+    return f"{f'{share:.1%}' if share >= 0.001 else 'under 0.1%'} of the photo"

@@ -1,0 +1,46 @@
+"""Recipes for the enhancers."""
+
+from typing import Any
+
+from torch import Tensor
+
+from ..losses import PATCH, Likeness, faithfulness, fine, gridding
+from .recipe import Figures, Recipe
+
+
+class Upscale(Recipe):
+    rate, shapes = 2.5e-3, ((160, 16),)
+
+    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
+        batch = self.stacked([self.samples.upscale(side, 0.5) for _ in range(count)])
+        return faithfulness(self.net(batch["image"]), batch["target"])
+
+
+class Sharpen(Recipe):
+    """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated."""
+
+    rate, helpers, shapes = 7e-4, ("upscaler",), ((8 * PATCH, 8),)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.likeness = Likeness(self.device)
+
+    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
+        batch = self.stacked([self.samples.upscale(side + 16, 0.3) for _ in range(count)])
+        output, target = self.net(batch["image"]), batch["target"]
+        target = (target + 0.5 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
+        (pixels, figures), grid = faithfulness(output, target), gridding(output, self.frozen[0](batch["image"]))
+        y, x = self.rng.integers(17, size=2)
+        distances = self.likeness(*(image[..., y : y + side, x : x + side] for image in (output, target)))
+        return 0.3 * pixels + 60 * grid + distances.mean(), figures | {
+            "gridding": grid,
+            "features": distances[-1],
+        }
+
+
+class Restore(Recipe):
+    rate, shapes = 2.5e-3, ((80, 16),)
+
+    def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
+        batch = self.stacked([self.samples.restore(side) for _ in range(count)])
+        return faithfulness(self.net(batch["image"]), batch["target"])

@@ -1,0 +1,76 @@
+"""The tab of a task that finds damage by itself, and lets the visitor correct its mask."""
+
+import time
+from typing import Any
+
+import gradio as gr
+import numpy as np
+
+from .. import media
+from . import brush, previews
+from .jobs import QUEUE, explained, repair
+from .tab import PROGRESS, Tab, Values, comparison, note, shown, took
+
+NOTHING_FOUND = "Raise the sensitivity, or mark the damage with the brush."
+
+
+class RepairTab(Tab):
+    def results(self) -> None:
+        self.busy = self.slider = comparison("Before | after")
+        with gr.Column(visible=False) as self.details:
+            with gr.Row():
+                self.download = gr.DownloadButton("Download photo", variant="primary")
+                self.download_mask = gr.DownloadButton("Download mask")
+            with gr.Row():
+                self.overlay, self.layout = (
+                    gr.Image(label=label, interactive=False, buttons=["fullscreen"], format="png", height=260)
+                    for label in ("Damage", "Layout map")
+                )
+        self.edit = gr.Button("Edit the mask with a brush", visible=False)
+        with gr.Column(visible=False) as self.editing:
+            note("Brush over damage that was missed, and erase what should stay.")
+            self.editor = brush.editor()
+            self.again = gr.Button("Run again with this mask", variant="primary")
+        self.damage_file = gr.State()
+        self.outputs = [self.slider, self.details, self.download, self.download_mask, self.overlay, self.layout]
+        self.outputs += [self.edit, self.editing, self.damage_file]
+
+    def connect(self) -> None:
+        super().connect()
+        self.edit.click(**self.event(self.open_editor, self.damage_file, outputs=[*self.outputs, self.editor]))
+        self.again.click(**self.event(self.run_edited, self.damage_file, self.editor, queue=QUEUE))
+
+    def cleared(self) -> Values:
+        return {self.slider: None, self.damage_file: None} | shown(False, self.details, self.edit, self.editing)
+
+    def opened(self, small: media.Picture) -> Values:
+        return {self.slider: (previews.file(small),) * 2} | shown(True, self.edit)
+
+    def run(self, values: Values, progress: gr.Progress = PROGRESS) -> Values:
+        start = time.perf_counter()
+        delivery = repair(self.task, values[self.photo], values[self.mask], self.options(values), progress)
+        result = delivery.result
+        before, after = previews.pair(result.source, result.picture)
+        updates: dict[Any, Any] = {
+            self.slider: (previews.file(before), previews.file(after)),
+            self.overlay: previews.file(previews.highlighted(previews.fitted(before, previews.SMALL), result.damage)),
+            self.layout: result.layout,
+            self.download: delivery.photo,
+            self.download_mask: delivery.mask,
+            self.damage_file: delivery.mask,
+            self.status: took(result.summary, start, "" if result.found else NOTHING_FOUND),
+        }
+        return updates | shown(True, self.details, self.edit) | shown(False, self.editing)
+
+    def _damage(self, values: Values) -> tuple[media.Picture, np.ndarray]:
+        picture, file = self.read(values), values[self.damage_file]
+        with explained(file):
+            return picture, media.read_mask(file or np.zeros(picture.shape, bool), picture.shape)
+
+    def open_editor(self, values: Values) -> Values:
+        picture, damage = self._damage(values)
+        canvas = brush.canvas(previews.fitted(picture, previews.SMALL), damage)
+        return {self.editor: canvas} | shown(False, self.edit) | shown(True, self.editing)
+
+    def run_edited(self, values: Values, progress: gr.Progress = PROGRESS) -> Values:
+        return self.run(values | {self.mask: brush.edited(self._damage(values)[1], values[self.editor])}, progress)

@@ -1,0 +1,135 @@
+"""What every tab has: a photo, examples, options, a status line, a comparison and a download."""
+
+import html
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from .. import media
+from ..tasks import ERASE, METHOD, Task
+from ..tasks.options import Points
+from . import previews
+from .controls import control, value
+from .jobs import QUEUE, explained, scratch
+
+Values = dict[Any, Any]  # by component
+ADVANCED = (ERASE, METHOD)
+PROGRESS = gr.Progress()  # as a default argument, it asks Gradio for a progress bar
+
+
+def status(text: str) -> str:
+    return f'<p class="status" role="status">{text}</p>'
+
+
+def took(summary: str, start: float, advice: str = "") -> str:
+    text = html.escape(summary[0].upper() + summary[1:])
+    return status(f"<b>{text}.</b> {advice} Took {time.perf_counter() - start:.1f} s.")
+
+
+def note(text: str) -> gr.HTML:
+    return gr.HTML(f'<p class="note">{text}</p>', padding=False)
+
+
+def shown(visible: bool, *parts: Any) -> Values:
+    return {part: gr.update(visible=visible) for part in parts}
+
+
+def comparison(label: str) -> gr.ImageSlider:
+    return gr.ImageSlider(
+        label=label, interactive=False, buttons=["fullscreen"], max_height=560, elem_classes="compare"
+    )
+
+
+class Tab:
+    """Handlers take and return `Values`."""
+
+    WELCOME = "Add a photo, or pick an example."
+    outputs: list[Any]  # all that a handler may update
+    busy: Any  # where progress shows
+
+    def __init__(self, task: Task, examples: list[Path]) -> None:
+        self.task, self.examples = task, examples
+        note(f"{task.summary} {task.notice}")
+        with gr.Row(elem_classes="workspace"):
+            with gr.Column(scale=3, min_width=280):
+                self._controls()
+            with gr.Column(scale=8, min_width=280):
+                self.status = gr.HTML(status(self.WELCOME), padding=False)
+                self.results()
+        self.outputs += [self.status, self.photo, self.mask]
+        self.inputs = {self.photo, self.mask, *self.controls.values()}
+        self.connect()
+
+    def _controls(self) -> None:
+        task, options = self.task, [option for option in self.task.options if not isinstance(option, Points)]
+        self.photo = gr.File(label="Photo", height=170, elem_classes="drop")
+        self.actions()
+        self.gallery = gr.Gallery(
+            [(str(path), path.stem) for path in self.examples],
+            label="Examples",
+            show_label=False,
+            columns=3,
+            buttons=[],
+            allow_preview=False,
+            object_fit="cover",
+            interactive=False,
+            container=False,
+            elem_classes="examples",
+            visible=bool(self.examples),
+        )
+        self.controls = {option: control(task, option) for option in options if option not in ADVANCED}
+        with gr.Accordion("More options", open=False):
+            label = "Your own mask (white is repaired)"
+            self.mask = gr.File(label=label, height=150, elem_classes="drop", visible=bool(task.mask))
+            self.controls |= {option: control(task, option) for option in options if option in ADVANCED}
+
+    def actions(self) -> None:
+        """Lays out what stands under the photo."""
+        self.start = gr.Button(self.task.action, variant="primary", size="lg")
+
+    def results(self) -> None:
+        """Lays out what stands under the status line, and sets `outputs` and `busy`."""
+        raise NotImplementedError
+
+    def event(
+        self, handler: Callable[..., Any], *extra: Any, queue: dict[str, Any] | None = None, **more: Any
+    ) -> dict[str, Any]:
+        """The arguments of a listener. `extra` are inputs that only this handler needs."""
+        wiring = {"fn": handler, "inputs": {*self.inputs, *extra}, "outputs": self.outputs}
+        return wiring | {"show_progress_on": self.busy, "api_visibility": "private"} | (queue or {}) | more
+
+    def connect(self) -> None:
+        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open))
+        self.start.click(**self.event(self.run, queue=QUEUE))
+        self.gallery.select(**self.event(self.pick)).success(**self.event(self.run, queue=QUEUE))
+
+    def options(self, values: Values) -> dict[str, Any]:
+        return {option.name: value(self.task, option, values[part]) for option, part in self.controls.items()}
+
+    def pick(self, _: Values, event: gr.SelectData) -> Values:
+        return {self.photo: str(shutil.copy(self.examples[event.index], scratch())), self.mask: None}
+
+    def read(self, values: Values) -> media.Picture:
+        with explained(values[self.photo]):
+            return media.read(values[self.photo])
+
+    def open(self, values: Values) -> Iterator[Values]:
+        """Clears the last photo's results before anything can fail, then shows the new one."""
+        yield {self.status: status(self.WELCOME), self.mask: None} | self.cleared()
+        if values[self.photo]:
+            picture = self.read(values)
+            ready = f"{picture.shape[1]} × {picture.shape[0]} pixels. Press <b>{self.task.action}</b>."
+            yield {self.status: status(ready)} | self.opened(previews.fitted(picture, previews.SMALL))
+
+    def cleared(self) -> Values:
+        raise NotImplementedError
+
+    def opened(self, small: media.Picture) -> Values:
+        raise NotImplementedError
+
+    def run(self, values: Values, progress: gr.Progress = PROGRESS) -> Values:
+        raise NotImplementedError
