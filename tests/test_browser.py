@@ -83,7 +83,10 @@ def test_the_brush_adds_and_the_eraser_takes_away(page, case):
 
 def test_a_watermark_example_takes_one_click_at_phone_width(page):
     page.set_viewport_size({"width": 390, "height": 800})
-    page.get_by_role("tab", name="Watermark removal").click()
+    page.locator(".overflow-menu > button:visible").click()  # it holds the tabs that do not fit
+    page.locator(".tab-container[role=tablist] button:visible, .overflow-dropdown button:visible").get_by_text(
+        "Watermark removal"
+    ).click()
     expect(page.get_by_text("the right to edit")).to_be_visible()
     page.locator(".examples:visible img").nth(1).click()
     expect(status(page)).to_contain_text("Repaired")
@@ -149,7 +152,7 @@ def test_objects_go_one_by_one_and_come_back_by_undo(page, sam, tmp_path):
     point(0.75)
     act(page, remove)
     assert gone() == [1, 1]
-    act(page, page.get_by_role("button", name="Undo"))
+    act(page, page.get_by_text("Undo", exact=True))
     assert gone() == [1, 0]
 
 

@@ -77,3 +77,4 @@ def test_on_the_page_the_latest_click_counts_most(sam):
     for adding in (True, False, True):
         work.click(120, 160, adding)
         assert work.mask(work.shape)[red].mean().round(1) == adding
+        assert work.mask(work.shape).any() == adding  # not even a rim is left

@@ -40,7 +40,7 @@ def _even_kept(image: Tensor, result: Tensor) -> Tensor:
     return torch.lerp(result, both[:, :3], both[:, 3:])
 
 
-RESTORER = Step(lambda image: _even_kept(image, network("restorer")(image)), side=768, margin=48)
+RESTORER = Step(lambda image: _even_kept(image, network("restorer")(image)), side=768, margin=64)
 
 
 @functools.lru_cache(maxsize=2)

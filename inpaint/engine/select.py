@@ -110,5 +110,5 @@ class Selector:
             added |= self._object(spot, ())
         for spot in subtract:
             kept |= self._object(spot, [other for other in add if math.dist(spot, other) > SAME])
-        added = widened(added, round(max(self.shape) / 200))
+        added = widened(added & ~kept, round(max(self.shape) / 200))
         return (mask | resized_mask(added, mask.shape)) & ~resized_mask(kept, mask.shape)
