@@ -183,7 +183,7 @@ class Samples:
         corners = rng.integers(0, np.subtract(photo.shape[:2], side - 1), (one_of(rng, (1, 2, 3, 4)), 2))
         crop = max((photo[y : y + side, x : x + side] for y, x in corners), key=wear.busyness)
         crop = np.asarray(Image.fromarray(crop).resize((size, size), Image.Resampling.LANCZOS))
-        crop = self.varied(np.ascontiguousarray(np.rot90(crop, rng.integers(4))))
+        crop = self.varied(np.ascontiguousarray(np.rot90(crop, int(rng.integers(4)))))
         return overlays.mark(rng, size, self._stamp(), True).over(crop) if rng.random() < 0.05 else crop
 
     def upscale(self, size: int, clean_share: float) -> Sample:
