@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from ..nets import STRIDE
 from . import run
 from .progress import Progress
-from .regions import Box, floats, grown, integers, is_grey, within
+from .regions import Box, floats, grown, integers, is_grey, transparent, within
 from .weights import network
 
 FADE = 4  # pixels over which a tile fades in, for models that look further than the margin
@@ -136,5 +136,5 @@ def enlarged(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     if alpha is None:
         return applied(photo, step, scale, progress), None
-    photo = applied(bled(photo, None if alpha.all() else alpha == 0), step, scale, progress.part(0, 0.5))
+    photo = applied(bled(photo, transparent(alpha)), step, scale, progress.part(0, 0.5))
     return photo, _enlarged_alpha(alpha, scale, progress.part(0.5, 1))

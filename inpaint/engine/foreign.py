@@ -20,7 +20,7 @@ LEAST = 32  # LaMa fails on a shorter side
 
 def _file(source: str) -> Path:
     path = Path(source).expanduser()
-    match = re.fullmatch(r"(\w[\w.-]*/[\w.-]+)/([^@]+)(?:@(.+))?", source)
+    match = re.fullmatch(rf"({hub.REPOSITORY})/([^@]+)(?:@(.+))?", source)
     if path.is_file():
         return path
     if not match or path.parent.is_dir():  # a mistyped path must not be sent to the Hub

@@ -29,6 +29,11 @@ def is_grey(image: np.ndarray, where: np.ndarray | None = None) -> bool:
     )
 
 
+def transparent(alpha: np.ndarray | None) -> np.ndarray | None:
+    """The fully transparent pixels, whose colour says nothing; None if there are none."""
+    return None if alpha is None or alpha.all() else alpha == 0
+
+
 def differing(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return functools.reduce(np.logical_or, np.moveaxis(a != b, 2, 0))  # many times faster than any(2)
 

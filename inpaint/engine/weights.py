@@ -35,7 +35,7 @@ NAMES = (
 def _fetch(source: str, name: str) -> bytes:
     if Path(source).expanduser().is_dir():
         return (Path(source).expanduser() / name).read_bytes()
-    if not (match := re.fullmatch(r"(\w[\w.-]*/[\w.-]+)(?:@(.+))?", source)):
+    if not (match := re.fullmatch(rf"({hub.REPOSITORY})(?:@(.+))?", source)):
         raise WeightsError(f"{source}: INPAINT_WEIGHTS is neither a folder nor owner/name[@revision]")
     return hub.download(match[1], name, match[2]).read_bytes()
 

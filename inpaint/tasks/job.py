@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.progress import Progress
+from ..engine.regions import transparent
 
 
 @dataclass
@@ -17,8 +18,7 @@ class Job:
 
     @functools.cached_property
     def void(self) -> np.ndarray | None:
-        """The fully transparent pixels, whose colour says nothing."""
-        return None if self.alpha is None or self.alpha.all() else self.alpha == 0
+        return transparent(self.alpha)
 
     @property
     def margin(self) -> int:
