@@ -145,3 +145,10 @@ def test_any_size_and_mode_keeps_its_shape_and_all_outside_the_mask(height, widt
 def test_detection_takes_any_size(shape):
     result = inpaint.watermark(np.full((*shape, 3), 90, np.uint8))
     assert result.image.size == shape[::-1] and not result.found and min(result.layout.size) >= 1
+
+
+def test_a_large_block_in_a_jpeg_leaves_no_rim(tmp_path):
+    damaged = photo("astronaut", (900, 900))
+    damaged[563:763, 203:703] = (30, 220, 60)
+    Image.fromarray(damaged).save(tmp_path / "a.jpg", quality=80)
+    assert np.array(inpaint.blind(tmp_path / "a.jpg").mask)[563:763, 203:703].mean() > 0.995 * 255

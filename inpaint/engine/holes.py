@@ -29,7 +29,9 @@ def _painted(photo: np.ndarray, found: np.ndarray, factor: int) -> tuple[np.ndar
     errors = np.abs(colours - paint).max(1) / peak
     if np.mean(errors < LOSSY) < 0.7:
         return found, factor
-    exact = bool(np.mean(errors < EXACT) > 0.8 * np.mean(errors < LOSSY))
+    # Compression leaves the middle of a large block exact too, but not a band along its edge.
+    near, edge = np.mean(errors < LOSSY), np.mean(widened(~found, 1)[found])
+    exact = bool(near - np.mean(errors < EXACT) < min(0.2 * near, 0.5 * edge))
     reach = (EXACT if exact else LOSSY) * peak
     same = cv2.inRange(photo, paint - reach, paint + reach)
     labels: np.ndarray = cv2.connectedComponents(same)[1]
