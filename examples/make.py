@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import av
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from skimage import data
@@ -69,6 +71,26 @@ def old(pixels: np.ndarray, darkest: tuple[int, ...], lightest: tuple[int, ...],
     return Image.fromarray((soft + rng.normal(0, 5, (*soft.shape[:2], 1))).clip(0, 255).astype(np.uint8))
 
 
+def filmed(name: str, moving: bool) -> None:
+    """The astronaut's portrait as a hand-held camera would see it, under a patch that wanders or a fixed stroke."""
+    (HERE / name).parent.mkdir(exist_ok=True)
+    with av.open(HERE / name, "w", options={"movflags": "+faststart"}) as out:
+        stream = out.add_stream("libx264", 25, {"crf": "20"}, width=320, height=256)
+        for turn in np.linspace(0, 2 * np.pi, 60, endpoint=False):
+            camera = cv2.getRotationMatrix2D((225, 130), 3 * np.sin(turn), 1.25 + 0.04 * np.cos(turn))
+            camera[:, 2] += (-65 + 12 * np.sin(turn), 8 + 4 * np.sin(2 * turn))
+            frame: np.ndarray = cv2.warpAffine(data.astronaut(), camera, (320, 256), flags=cv2.INTER_CUBIC)
+            if moving:
+                x, y = round(160 + 42 * np.cos(turn)), round(125 + 26 * np.sin(2 * turn))
+                cv2.rectangle(frame, (x - 30, y - 20), (x + 30, y + 20), (30, 200, 110), cv2.FILLED)
+            else:
+                cv2.polylines(
+                    frame, [np.array([[95, 95], [215, 118], [110, 150], [235, 180]])], False, (30, 91, 255), 11
+                )
+            out.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+        out.mux(stream.encode())
+
+
 def main() -> None:
     grid = [(x + y // 3, y) for x in range(-660, 700, 220) for y in range(-480, 500, 120)]
     examples = {
@@ -91,6 +113,8 @@ def main() -> None:
     for name, image in examples.items():
         (HERE / name).parent.mkdir(exist_ok=True)
         image.save(HERE / name, optimize=True, quality=60 if "web" in name else 88)
+    filmed("faces/patch.mp4", moving=True)
+    filmed("faces/scribble.mp4", moving=False)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,21 @@ from typing import TYPE_CHECKING, Any
 from .errors import InpaintError, InputError, WeightsError
 
 if TYPE_CHECKING:
-    from .api import Result, blind, remove, restore, upscale, watermark
+    from .api import ClipResult, Result, blind, faces, remove, restore, upscale, watermark
 
-__all__ = ["InpaintError", "InputError", "Result", "WeightsError", "blind", "remove", "restore", "upscale", "watermark"]
+__all__ = [
+    "ClipResult",
+    "InpaintError",
+    "InputError",
+    "Result",
+    "WeightsError",
+    "blind",
+    "faces",
+    "remove",
+    "restore",
+    "upscale",
+    "watermark",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,19 +1,22 @@
 """The Python API, which the commands and the page call too."""
 
 import functools
+import itertools
 import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import media, tasks
+from .clip_result import ClipResult, Spool
 from .engine.progress import Listener, Progress
 from .engine.regions import differing
 from .errors import InputError
-from .media import Source
+from .media import ClipSource, Source
 from .result import Result
-from .tasks import DETAIL, ENLARGE, METHOD, SCALE, SENSITIVITY, Task
+from .tasks import DETAIL, ENLARGE, FPS, METHOD, SCALE, SENSITIVITY, Task
+from .tasks.faces import Tally, repair_frames, repair_portrait
 from .tasks.job import Job, Outcome
 from .tasks.options import Point
 from .tasks.overlay import remove_overlays
@@ -26,6 +29,7 @@ WORK: dict[Task, Callable[..., Outcome]] = {
     tasks.WATERMARK: functools.partial(remove_overlays, marks_only=True),
     tasks.UPSCALE: enlarge,
     tasks.RESTORE: restore_print,
+    tasks.FACES: repair_portrait,
     tasks.REMOVE: remove_objects,
 }
 
@@ -48,9 +52,35 @@ def run(task: Task, image: Source, mask: Source | None, progress: Listener | Non
         picture = source.redrawn(outcome.photo, outcome.alpha)
     else:
         picture = source.repainted(outcome.photo, differing(outcome.photo, job.photo))
-    files = (getattr(given, "filename", given) for given in (source.path, image, mask))
-    inputs = tuple(Path(file).resolve() for file in files if isinstance(file, str | os.PathLike) and file)
-    return Result(source, picture, outcome.damage, outcome.summary, time.perf_counter() - start, inputs)
+    inputs, seconds = _files(source.path, image, mask), time.perf_counter() - start
+    return Result(source, picture, outcome.damage, outcome.summary, seconds, inputs, outcome.landmarks)
+
+
+def _files(*sources: object) -> tuple[Path, ...]:
+    files = (getattr(source, "filename", source) for source in sources)
+    return tuple(Path(file).resolve() for file in files if isinstance(file, str | os.PathLike) and file)
+
+
+def run_clip(
+    video: ClipSource, mask: Source | ClipSource | None, progress: Listener | None, **options: Any
+) -> ClipResult:
+    start, options = time.perf_counter(), tasks.FACES.checked(options)
+    clip, spool, tally = media.open_clip(video, options["fps"]), Spool(), Tally()
+    masks, mask_files = (None, ()) if mask is None else media.read_masks(mask, clip)
+
+    def report(count: int) -> None:
+        """Reading runs ahead of repairing, and both take time."""
+        Progress(progress).report(min(1, count / (2 * clip.count)), "Repairing")
+
+    steps = map(report, itertools.count())
+    for frame in repair_frames(
+        (image for image, _ in zip(clip.images(), steps, strict=False)), masks, options["sensitivity"]
+    ):
+        spool.add(frame)
+        tally.add(frame)
+        next(steps)
+    inputs, seconds = _files(*clip.files, mask, *mask_files), time.perf_counter() - start
+    return ClipResult(clip, spool, options["lossless"], bool(tally.damaged), tally.summary(), seconds, inputs)
 
 
 def blind(
@@ -121,6 +151,29 @@ def restore(
         scale: 2, 3 or 4 to enlarge the result too.
     """
     return run(tasks.RESTORE, image, mask, progress, sensitivity=sensitivity, keep_tones=keep_tones, scale=scale)
+
+
+def faces(
+    video: Source | ClipSource,
+    mask: Source | ClipSource | None = None,
+    *,
+    sensitivity: float = SENSITIVITY.default,
+    lossless: bool = False,
+    fps: float = FPS.default,
+    progress: Listener | None = None,
+) -> ClipResult | Result:
+    """Repairs covered faces in a clip, or in one photo. `sensitivity` and `progress` are as for `blind`.
+
+    Args:
+        video: A video, an animated GIF, a folder or a list of frames' files; or a photo, which gives a `Result`.
+        mask: Takes the place of detection: one picture for every frame, or a clip of the same length.
+        lossless: Save video without loss.
+        fps: The rate of frames that come as separate files.
+    """
+    options = {"sensitivity": sensitivity, "lossless": lossless, "fps": fps}
+    if media.is_clip(video):
+        return run_clip(cast(ClipSource, video), mask, progress, **options)
+    return run(tasks.FACES, cast(Source, video), cast(Source | None, mask), progress, **options)
 
 
 def remove(

@@ -9,9 +9,8 @@ import numpy as np
 from PIL import Image
 
 from . import media
-from .atomic import write_atomically
+from .atomic import check_not_input, write_atomically
 from .engine.layout import layout_map
-from .errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,6 +21,7 @@ class Result:
     summary: str
     seconds: float
     inputs: tuple[Path, ...]
+    landmarks: list[np.ndarray]  # of each face, from the task that looks for them
 
     @functools.cached_property
     def image(self) -> Image.Image:
@@ -56,8 +56,7 @@ class Result:
         return self._write(media.mask_picture(self.damage), Path(path))
 
     def _write(self, picture: media.Picture, path: Path) -> Path:
-        if path.exists() and any(source.exists() and path.samefile(source) for source in self.inputs):
-            raise InputError(f"{path}: this is an input, and inputs are never overwritten")
+        check_not_input(path, self.inputs)
         write_atomically(path, media.encode(picture, path))
         return path
 

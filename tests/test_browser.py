@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from clips import boxed, filmed, read, sounds, write
 from pictures import away, f1, pixels, psnr, with_balls
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -170,3 +171,28 @@ def test_without_sam_the_tab_says_so_and_the_brush_works(browser, server_without
     expect(status(page)).to_contain_text("Removed")
     changed = (pixels(download(page, "Download photo").path()) != shown).any(2)
     assert changed.sum() > 500 and not changed[:160].any()
+
+
+def repair_clip(page, file):
+    upload(page, file)
+    expect(status(page)).to_contain_text("200 × 176")
+    page.get_by_role("button", name="Repair faces").click()
+
+
+def test_face_video_can_be_stopped_played_and_downloaded(page, tmp_path):
+    damaged, masks = boxed(clean := filmed(10))
+    page.get_by_role("tab", name="Face video").click()
+    repair_clip(page, write(tmp_path / "long.mp4", np.tile(damaged, (500, 1, 1, 1))))
+    expect(status(page)).to_contain_text("Repairing")
+    page.get_by_role("button", name="Stop").click()
+    expect(status(page)).to_contain_text("Stopped")
+    page.locator(".drop:visible").first.get_by_label("Clear").click()
+    repair_clip(page, write(tmp_path / "short.mp4", damaged, sounds=[("aac", "eng")]))
+    expect(status(page)).to_contain_text("Repaired 10 of 10 frames")
+    video = page.locator(".clip video")
+    expect(video).to_have_js_property("videoWidth", 400)
+    plain = video.get_attribute("src")
+    page.get_by_label("Show landmarks").check()
+    expect(video).not_to_have_attribute("src", plain)
+    download(page, "Download result").save_as(tmp_path / "out.mp4")
+    assert psnr(read(tmp_path / "out.mp4")[masks], clean[masks]) > 26 and len(sounds(tmp_path / "out.mp4")) == 1

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
+from clips import boxed, filmed, read, write
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from pictures import away, f1, pixels, psnr, shrunk, watermarked, worn
@@ -16,7 +17,7 @@ def client(server):
 
 def test_only_the_tasks_are_listed(client):
     names = set(client.view_api(return_format="dict")["named_endpoints"])
-    assert names == {"/blind", "/watermark", "/upscale", "/restore", "/remove"}
+    assert names == {"/blind", "/watermark", "/upscale", "/restore", "/faces", "/remove"}
 
 
 def test_blind_needs_only_the_file(client, case):
@@ -71,3 +72,12 @@ def test_restore(client, case, tmp_path):
 def test_remove(client, case):
     photo, _ = client.predict(handle_file(case.file), handle_file(case.mask_file), api_name="/remove")
     assert psnr(pixels(photo), case.clean) > 28
+
+
+def test_faces(client, tmp_path):
+    damaged, masks = boxed(clean := filmed(10))
+    video, mask = client.predict(handle_file(write(tmp_path / "片.mov", damaged)), api_name="/faces")
+    assert Path(video).name == "片.mp4" and psnr(read(video)[masks], clean[masks]) > 26
+    assert f1(read(mask)[..., 0], masks) > 0.95
+    with pytest.raises(AppError, match=r"^short\.mp4: the mask has 3 frames"):
+        client.predict(handle_file(video), handle_file(write(tmp_path / "short.mp4", masks[:3])), api_name="/faces")

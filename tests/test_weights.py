@@ -48,6 +48,6 @@ def test_hub_weights_are_cached_and_then_work_offline(case, hub, tmp_path):
     hub.stop()
     assert online.returncode == 0, online.stderr
     assert absent.returncode == 1 and "team/weights@v2" in absent.stderr and "Traceback" not in absent.stderr
-    assert len(list(hub.cache.rglob("*.safetensors"))) == len(MANIFEST["networks"])
+    assert len(list(hub.cache.rglob("*.safetensors"))) == len(weights.NAMES)
     assert repair("team/weights@v1", "offline.png").returncode == 0
     assert psnr(pixels(tmp_path / "offline.png"), case.clean) > 30

@@ -19,12 +19,16 @@ class Progress:
         span = self.end - self.start
         return replace(self, stage=stage or self.stage, start=self.start + start * span, end=self.start + end * span)
 
+    def report(self, share: float, stage: str) -> None:
+        """A `Listener` for this part."""
+        if self.listener:
+            self.listener(self.part(share, 1).start, stage)
+
     def shares(self, items: Sequence[T]) -> Iterator[tuple[T, Self]]:
         """Each item with its own part, which is reported as it starts."""
         for index, item in enumerate(items):
             part = self.part(index / len(items), (index + 1) / len(items))
-            if self.listener:
-                self.listener(part.start, self.stage)
+            part.report(0, self.stage)
             yield item, part
 
     def over(self, items: Sequence[T]) -> Iterator[T]:

@@ -29,6 +29,11 @@ NAMES = (
     "upscaler-sharp",
     "scratches",
     "restorer",
+    "face-finder",
+    "face-generator",
+    "face-prior",
+    "face-lstm",
+    "face-blender",
 )
 
 
@@ -64,9 +69,13 @@ def _networks(source: str) -> dict[str, nn.Module]:
     return {name: load(name, source) for name in NAMES}
 
 
+def chosen_source() -> str:
+    return os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED)
+
+
 def load_all() -> dict[str, nn.Module]:
     """Loaded once, and together: a bad file shows at once, and one run online fills the Hub's cache."""
-    return _networks(os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED))
+    return _networks(chosen_source())
 
 
 def network(name: str) -> nn.Module:

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, UnidentifiedIm
 
 from ..errors import InputError
 from ..limits import MAX_PIXELS
-from .formats import NAMES, SUFFIXES
+from .formats import FORMAT_OF, NAMES, SUFFIXES
 from .picture import Picture
 
 Source = str | os.PathLike[str] | Image.Image | np.ndarray | Picture
@@ -43,6 +43,15 @@ def is_image(path: Path) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.is_dir() and not path.name.startswith("."))
+
+
+def images_in(folder: Path) -> list[Path]:
+    """Hidden files and files named as something else, such as sidecars, are not photos."""
+    return [path for path in files_in(folder) if path.suffix.lower() in FORMAT_OF or is_image(path)]
 
 
 def read(source: Source, role: str = "image") -> Picture:
@@ -155,7 +164,8 @@ def _samples(image: Image.Image) -> np.ndarray:
     return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
-def _upright(samples: np.ndarray, orientation: int) -> np.ndarray:
+def upright(samples: np.ndarray, orientation: int) -> np.ndarray:
+    """`orientation` is EXIF's number."""
     samples = samples.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else samples
     return samples[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
 
@@ -169,7 +179,7 @@ def _from_pil(image: Image.Image, samples: np.ndarray | None = None) -> Picture:
             exif[tag] = _directory(image.getexif(), tag) if tag in (Tag.ExifOffset, Tag.GPSInfo) else value
     samples = _samples(image) if samples is None else samples
     # Asked only now: Pillow turns a TIFF as it decodes it, and then drops the tag.
-    picture = _split(_upright(samples, image.getexif().get(Tag.Orientation, 1)), image.mode == "CMYK")
+    picture = _split(upright(samples, image.getexif().get(Tag.Orientation, 1)), image.mode == "CMYK")
     dpi, xmp = [float(value) for value in image.info.get("dpi", (0, 0))], image.info.get("xmp") or b""
     xmp = re.sub(rb'(tiff:Orientation(?:="|>))\d', rb"\g<1>1", xmp.encode() if isinstance(xmp, str) else xmp)
     icc = image.info.get("icc_profile") or b""

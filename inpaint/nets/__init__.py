@@ -8,11 +8,30 @@ from collections.abc import Callable
 
 from torch import nn
 
+from .blender import Blender
 from .enhancer import Enhancer
+from .face import FaceCritic, FaceGenerator, GroupedPrior, NoisePrior
+from .finder import Finder
 from .lpn import LPN
 from .sdn import SDN
 from .sin import SIN
 from .unmixer import Unmixer
 
 STRIDE = 16
-ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {net.__name__: net for net in (SDN, LPN, SIN, Unmixer, Enhancer)}
+ARCHITECTURES: dict[str, Callable[..., nn.Module]] = {
+    net.__name__: net
+    for net in (
+        SDN,
+        LPN,
+        SIN,
+        Unmixer,
+        Enhancer,
+        Finder,
+        FaceGenerator,
+        NoisePrior,
+        GroupedPrior,
+        FaceCritic,
+        Blender,
+        nn.Linear,
+    )
+}

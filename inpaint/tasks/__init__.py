@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .options import Choice, Flag, Model, Option, Points, Share
+from .options import Choice, Flag, Model, Option, Points, Rate, Share
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Task:
     options: tuple[Option, ...]
     mask: str = "A mask to use in place of detection"  # what a mask is for; empty if the task takes none
     notice: str = ""
+    clips: bool = False  # whether it takes videos and folders of frames, as well as photos
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A value for every option."""
@@ -45,6 +46,8 @@ KEEP_TONES = Flag("keep_tones", "Keep tones", "Leave fading and colour casts as 
 ENLARGE = Choice("scale", "Enlarge", SCALE.help, 1, (("No", 1), *SCALE.choices))
 ADD = Points("add", "Add", "A point on an object to remove, in pixels from the top left.")
 SUBTRACT = Points("subtract", "Subtract", "A point on a part to leave out of the selection.")
+LOSSLESS = Flag("lossless", "Lossless", "Write video without loss. The file is many times larger.", False)
+FPS = Rate("fps", "Frames a second", "For frames that come as separate pictures. A video keeps its own timing.", 25)
 
 BLIND = Task(
     "blind", "Blind inpainting", "Removes scribbles, blocks, noise and captions.", "Repair photo", (SENSITIVITY, ERASE)
@@ -80,4 +83,14 @@ REMOVE = Task(
     (ADD, SUBTRACT, MODEL),
     mask="A mask of what to remove",
 )
-TASKS = {task.name: task for task in (BLIND, WATERMARK, UPSCALE, RESTORE, REMOVE)}
+FACES = Task(
+    "faces",
+    "Face video",
+    "Repairs a covered face in a video, steadily, and keeps the sound.",
+    "Repair faces",
+    (SENSITIVITY, LOSSLESS, FPS),
+    mask="A mask to use in place of detection, as one picture or a clip",
+    notice="What no frame shows is generated: a plausible guess, not a recovery of what was hidden.",
+    clips=True,
+)
+TASKS = {task.name: task for task in (BLIND, WATERMARK, UPSCALE, RESTORE, FACES, REMOVE)}

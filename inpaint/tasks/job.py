@@ -1,12 +1,19 @@
 """What every task is given, and what it gives back."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..engine.progress import Progress
 from ..engine.regions import transparent
+
+UNCHANGED = "nothing found, so the photo is unchanged"
+
+
+def mask_margin(shape: tuple[int, ...]) -> int:
+    """By how many pixels a user's mask is widened."""
+    return int(np.clip(max(shape) / 300, 2, 12))
 
 
 @dataclass
@@ -22,8 +29,7 @@ class Job:
 
     @property
     def margin(self) -> int:
-        """By how many pixels a user's mask is widened."""
-        return int(np.clip(max(self.photo.shape) / 300, 2, 12))
+        return mask_margin(self.photo.shape)
 
     def leaves_nothing(self, hole: np.ndarray) -> bool:
         return bool((hole if self.void is None else hole | self.void).all())
@@ -36,6 +42,7 @@ class Outcome:
     damage: np.ndarray  # before any widening, at the input's size
     summary: str
     redrawn: bool = False  # every pixel is new, and not only those around the damage
+    landmarks: list[np.ndarray] = field(default_factory=list)
 
 
 def share_of(damage: np.ndarray) -> str:

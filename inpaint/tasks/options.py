@@ -32,6 +32,13 @@ class Share(Option):
         return float(value)
 
 
+class Rate(Option):
+    def checked(self, value: Any) -> float:
+        if not (isinstance(value, Real) and 0.1 <= float(value) <= 240):
+            raise self._refusal("from 0.1 to 240", value)
+        return float(value)
+
+
 class Flag(Option):
     def checked(self, value: Any) -> bool:
         return bool(value)

@@ -7,10 +7,11 @@ import numpy as np
 from ..engine import detect
 from ..engine.fill import fill
 from ..engine.holes import opaque_damage
+from ..engine.progress import Progress
 from ..engine.regions import groups, pyramid, widened
 from ..engine.unmix import unmix
 from ..nets.sdn import MARK, OVERLAY
-from .job import Job, Outcome, share_of
+from .job import UNCHANGED, Job, Outcome, share_of
 
 COARSEST = 230  # the least long side at which a photo is searched
 
@@ -27,6 +28,18 @@ def _unexplained(mask: np.ndarray, marks: np.ndarray, marks_only: bool) -> np.nd
         elif (marks[region.box] & region.mask).sum() < 0.15 * size:
             rest[region.box] |= region.mask
     return rest
+
+
+def lift(
+    result: np.ndarray, images: dict[int, np.ndarray], levels: list[detect.Level], progress: Progress
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Lifts the see-through part of `levels` from `result`. Returns those marks, all damage, and the holes left."""
+    levels = detect.sharpest(levels)
+    hiding = [level.hiding() for level in levels]
+    see_through = [level.only(~where) for level, where in zip(levels, hiding, strict=True)]
+    marks, solid = unmix(result, images, see_through, progress)
+    damage, holes = opaque_damage(images[1], [level.only(where) for level, where in zip(levels, hiding, strict=True)])
+    return marks, damage | marks, holes | widened(solid, 3)
 
 
 def remove_overlays(job: Job, sensitivity: float, erase: bool, marks_only: bool) -> Outcome:
@@ -46,13 +59,7 @@ def remove_overlays(job: Job, sensitivity: float, erase: bool, marks_only: bool)
         levels = detect.believed(levels, images, marks_only, sensitivity)
         if erase:
             levels = [replace(level, opaque=np.ones_like(level.opaque)) for level in levels]
-        levels = detect.sharpest(levels)
-        hiding = [level.hiding() for level in levels]
-        see_through = [level.only(~where) for level, where in zip(levels, hiding, strict=True)]
-        marks, solid = unmix(result, images, see_through, progress.part(0.35, 0.7, "Lifting see-through marks"))
-        damage, holes = opaque_damage(photo, [level.only(where) for level, where in zip(levels, hiding, strict=True)])
-        damage |= marks
-        holes |= widened(solid, 3)
+        marks, damage, holes = lift(result, images, levels, progress.part(0.35, 0.7, "Lifting see-through marks"))
         if mask is not None and allowed is not None:
             holes = holes & allowed | widened(_unexplained(mask, marks, marks_only), margin)
             np.copyto(result, photo, where=~allowed[..., None])
@@ -61,5 +68,5 @@ def remove_overlays(job: Job, sensitivity: float, erase: bool, marks_only: bool)
         np.copyto(result, photo, where=void[..., None])
     damage = damage if mask is None else mask
     if not damage.any():
-        return Outcome(photo, job.alpha, damage, "nothing found, so the photo is unchanged")
+        return Outcome(photo, job.alpha, damage, UNCHANGED)
     return Outcome(result, job.alpha, damage, f"repaired {share_of(damage)}")

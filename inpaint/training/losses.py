@@ -1,5 +1,7 @@
 """Ways to compare a result with its target."""
 
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -32,14 +34,19 @@ def gridding(output: Tensor, plain: Tensor) -> Tensor:
     return (each.square().mean(1) + 1e-9).sqrt().mean() + (shared.square().mean() + 1e-9).sqrt()
 
 
+def dino(device: torch.device) -> Any:
+    """DINOv2 (Oquab et al. 2023), frozen."""
+    net = AutoModel.from_pretrained("facebook/dinov2-small", dtype=torch.bfloat16)
+    return net.eval().requires_grad_(False).to(device)
+
+
 class Likeness:
-    """A perceptual loss, in the features of DINOv2 (Oquab et al. 2023)."""
+    """A perceptual loss, in the features of DINOv2."""
 
     LAYERS = (2, 6, 9, 12)
 
     def __init__(self, device: torch.device) -> None:
-        self.net = AutoModel.from_pretrained("facebook/dinov2-small", dtype=torch.bfloat16)
-        self.net.eval().requires_grad_(False).to(device)
+        self.net = dino(device)
 
     def _features(self, image: Tensor) -> Tensor:
         states = self.net(((image - 0.45) / 0.225).bfloat16(), output_hidden_states=True).hidden_states

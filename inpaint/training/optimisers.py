@@ -10,7 +10,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in group["params"]:
+            for weight in (weight for weight in group["params"] if weight.grad is not None):
                 grad = weight.grad.flatten(1)
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(grad))
                 x = grad.lerp(momentum.lerp_(grad, 0.08), 0.92)

@@ -11,11 +11,11 @@ from PIL import Image
 from . import overlays, wear
 from .chance import log_uniform, one_of
 from .cracks import cracks, crazing
+from .photos import POOL, Photos
 from .shapes import shapes
 from .stamps import Stamps
 
 Sample = dict[str, np.ndarray]
-POOL = 1500
 
 
 def _byte(alpha: np.ndarray) -> np.ndarray:
@@ -27,25 +27,15 @@ def _change(damaged: np.ndarray, clean: np.ndarray) -> np.ndarray:
 
 
 class Samples:
-    def __init__(self, photos: Path, fonts: Path, rng: Generator) -> None:
-        self.rng, self.stamper = rng, Stamps(fonts, rng)
-        self.photos: deque[np.ndarray] = deque(maxlen=POOL)
+    def __init__(self, photos: Path, fonts: Path | None, rng: Generator) -> None:
+        self.rng, self.photos, self.stamper = rng, Photos(photos, rng), Stamps(fonts, rng)
         self.stamps: deque[np.ndarray] = deque(maxlen=POOL)
         self.crazings: deque[np.ndarray] = deque(maxlen=POOL)
-        self.paths = sorted(photos.iterdir())
-
-    def _photo(self, turnover: float = 0.25) -> np.ndarray:
-        """From a pool that turns over slowly, since decoding costs more than a whole sample."""
-        if len(self.photos) < 50 or self.rng.random() < turnover:
-            photo = np.asarray(Image.open(one_of(self.rng, self.paths)).convert("RGB"))
-            # Real signatures and date stamps hide in the top and bottom margins.
-            self.photos.append(photo[len(photo) // 20 : len(photo) * 9 // 10])
-        return one_of(self.rng, self.photos)
 
     def scene(self, size: int, least: float = 0.4, most: float = 4.0) -> np.ndarray:
         """A crop that is shrunk by a factor between `least` and `most`, mirrored and tinted."""
         rng = self.rng
-        photo = self._photo()
+        photo = self.photos.any(0.25)
         shrink = 1.0 if least < 1 and rng.random() < 0.2 else log_uniform(rng, least, most)
         side = min(round(size * shrink), *photo.shape[:2])
         y, x = (rng.integers(0, extent - side + 1) for extent in photo.shape[:2])
@@ -178,7 +168,7 @@ class Samples:
 
     def _detailed(self, size: int) -> np.ndarray:
         """A crop with true detail at every pixel, and more often a busy one: flat ones teach an enhancer little."""
-        rng, photo = self.rng, self._photo(0.08)
+        rng, photo = self.rng, self.photos.any(0.08)
         side = min(size if rng.random() < 0.35 else round(size * log_uniform(rng, 1, 2.5)), *photo.shape[:2])
         corners = rng.integers(0, np.subtract(photo.shape[:2], side - 1), (one_of(rng, (1, 2, 3, 4)), 2))
         crop = max((photo[y : y + side, x : x + side] for y, x in corners), key=wear.busyness)

@@ -3,16 +3,19 @@
 import functools
 import string
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
+from ..errors import InputError
 from .chance import ink, one_of
 
 WORDS = """sample preview copyright draft proof stock photo photography studio images confidential demo
 watermark do not copy all rights reserved media design news live archive gallery shot on camera original
 property of the and you what is this for we have been there""".split()  # noqa: SIM905
+KINDS = ("text", "cjk", "icons", "emoji")
 Colour = tuple[int, ...]
 CLEAR = (0, 0, 0, 0)
 
@@ -51,11 +54,14 @@ _font = functools.cache(ImageFont.truetype)
 
 
 class Stamps:
-    """`folder` holds fonts in text/, cjk/, icons/ and emoji/."""
+    """`folder` holds fonts in text/, cjk/, icons/ and emoji/. Without one, all is set in Pillow's own font."""
 
-    def __init__(self, folder: Path, rng: Generator) -> None:
+    def __init__(self, folder: Path | None, rng: Generator) -> None:
         self.rng = rng
-        self.fonts = {kind: sorted((folder / kind).iterdir()) for kind in ("text", "cjk", "icons", "emoji")}
+        self.fonts = {kind: sorted((folder / kind).glob("*.[tToO][tT][fFcC]")) for kind in KINDS} if folder else {}
+        for kind, files in self.fonts.items():
+            if not files:
+                raise InputError(f"{folder}: there is no font in {kind}/")
 
     def render(self) -> np.ndarray:
         """A new stamp, as premultiplied RGBA."""
@@ -81,6 +87,8 @@ class Stamps:
         return (*ink(self.rng).tolist(), 255)
 
     def _face(self, kind: str, size: int) -> ImageFont.FreeTypeFont:
+        if not self.fonts:
+            return cast(ImageFont.FreeTypeFont, ImageFont.load_default(size))
         return _font(one_of(self.rng, self.fonts[kind]), size // 4 * 4 if kind != "emoji" else size)
 
     def _words(self, size: int, short: bool = False) -> tuple[str, ImageFont.FreeTypeFont]:

@@ -7,7 +7,7 @@ from typing import Any
 import gradio as gr
 
 from ..tasks import Task
-from ..tasks.options import Choice, Flag, Model, Option, Share
+from ..tasks.options import Choice, Flag, Model, Option, Rate, Share
 
 BUILT_IN = "Built in"
 
@@ -26,6 +26,8 @@ def control(task: Task, option: Option) -> gr.components.Component:
     match option:
         case Share():
             return gr.Slider(0, 1, step=0.05, **named)
+        case Rate():
+            return gr.Number(**named)
         case Flag():
             return gr.Checkbox(**named)
         case Choice():

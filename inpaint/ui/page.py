@@ -6,18 +6,19 @@ import gradio as gr
 
 from ..engine import foreign, weights
 from ..errors import WeightsError
-from ..tasks import REMOVE, TASKS, UPSCALE, Task
+from ..tasks import FACES, REMOVE, TASKS, UPSCALE, Task
 from .controls import models
 from .endpoints import add_endpoint
+from .faces_tab import FacesTab
 from .jobs import KEEP_SECONDS
 from .remove_tab import RemoveTab
 from .repair_tab import RepairTab
 from .tab import Tab
 from .upscale_tab import UpscaleTab
 
-TABS: dict[Task, type[Tab]] = {UPSCALE: UpscaleTab, REMOVE: RemoveTab}
+TABS: dict[Task, type[Tab]] = {UPSCALE: UpscaleTab, FACES: FacesTab, REMOVE: RemoveTab}
 HEADER = """<header><h1>Inpaint</h1>
-<p>Drop in a damaged photo. Get it back repaired, at full size, with no mask to draw.</p></header>"""
+<p>Drop in a damaged photo or face video. Get it back repaired, at full size, with no mask to draw.</p></header>"""
 FOOTER = """<p class="note">Filled areas are a plausible guess, not a recovery of what was hidden.
 Uploads and results are deleted after about an hour.</p>"""
 THEME = gr.themes.Base(

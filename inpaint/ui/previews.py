@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from .. import media
+from ..clip_result import Repaired
 from ..engine.regions import reduced, resized, resized_mask, widened
 from ..engine.select import Spot
 from ..media.picture import eight_bit
@@ -14,6 +15,7 @@ from .jobs import scratch
 
 ZOOMABLE, SMALL = 4096, 1280  # longest sides
 CLOSE_UP = (520, 840)  # about the size of a comparison on the page
+CLIP_SIDE = 720  # the longest side of either half of a clip's preview
 HIGHLIGHT = (255, 45, 120)
 
 
@@ -72,3 +74,20 @@ def selected(small: media.Picture, mask: np.ndarray, add: Sequence[Spot], subtra
             for radius, paint in ((5 * unit + 1, (255, 255, 255)), (4 * unit, shade)):
                 cv2.circle(colour, centre, radius, paint, cv2.FILLED, cv2.LINE_AA)
     return replace(small, colour=colour)
+
+
+def dotted(image: np.ndarray, faces: Sequence[np.ndarray], scale: float) -> np.ndarray:
+    """A copy with landmarks, which are scaled first."""
+    image = image.copy()
+    for points in faces:
+        radius = round(16 * max(1, scale * np.ptp(points[:, 0]) / 130))
+        for centre in (16 * ((points + 0.5) * scale - 0.5)).astype(int).tolist():
+            cv2.circle(image, centre, radius, (0, 255, 200), cv2.FILLED, cv2.LINE_AA, 4)
+    return image
+
+
+def side_by_side(frame: Repaired, landmarks: bool) -> np.ndarray:
+    """In one video, before and after cannot drift apart. Its sides are even, which every player takes."""
+    height, width = reduced(frame.array.shape, 2 * max(1, max(frame.array.shape) / CLIP_SIDE))
+    before, after = (resized(image, (2 * height, 2 * width)) for image in (frame.before, frame.array))
+    return np.hstack([before, dotted(after, frame.landmarks * landmarks, 2 * width / frame.array.shape[1])])

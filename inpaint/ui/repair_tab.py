@@ -7,6 +7,8 @@ import gradio as gr
 import numpy as np
 
 from .. import media
+from ..engine.progress import Listener
+from ..result import Result
 from . import brush, previews
 from .jobs import QUEUE, explained, repair
 from .tab import PROGRESS, Tab, Values, comparison, note, shown, took
@@ -15,20 +17,25 @@ NOTHING_FOUND = "Raise the sensitivity, or mark the damage with the brush."
 
 
 class RepairTab(Tab):
-    def results(self) -> None:
+    DOWNLOAD, BRUSH = "Download photo", "Brush over damage that was missed, and erase what should stay."
+
+    def views(self) -> None:
         self.busy = self.slider = comparison("Before | after")
+
+    def results(self) -> None:
+        self.views()
         with gr.Column(visible=False) as self.details:
             with gr.Row():
-                self.download = gr.DownloadButton("Download photo", variant="primary")
+                self.download = gr.DownloadButton(self.DOWNLOAD, variant="primary")
                 self.download_mask = gr.DownloadButton("Download mask")
-            with gr.Row():
+            with gr.Row() as self.maps:
                 self.overlay, self.layout = (
                     gr.Image(label=label, interactive=False, buttons=["fullscreen"], format="png", height=260)
                     for label in ("Damage", "Layout map")
                 )
         self.edit = gr.Button("Edit the mask with a brush", visible=False)
         with gr.Column(visible=False) as self.editing:
-            note("Brush over damage that was missed, and erase what should stay.")
+            note(self.BRUSH)
             self.editor = brush.editor()
             self.again = gr.Button("Run again with this mask", variant="primary")
         self.damage_file = gr.State()
@@ -47,6 +54,9 @@ class RepairTab(Tab):
         return {self.slider: (previews.file(small),) * 2} | shown(True, self.edit)
 
     def run(self, values: Values, progress: gr.Progress = PROGRESS) -> Values:
+        return self.repaired(values, progress)[0]
+
+    def repaired(self, values: Values, progress: Listener) -> tuple[Values, Result]:
         start = time.perf_counter()
         delivery = repair(self.task, values[self.photo], values[self.mask], self.options(values), progress)
         result = delivery.result
@@ -60,7 +70,7 @@ class RepairTab(Tab):
             self.damage_file: delivery.mask,
             self.status: took(result.summary, start, "" if result.found else NOTHING_FOUND),
         }
-        return updates | shown(True, self.details, self.edit) | shown(False, self.editing)
+        return updates | shown(True, self.details, self.edit) | shown(False, self.editing), result
 
     def _damage(self, values: Values) -> tuple[media.Picture, np.ndarray]:
         picture, file = self.read(values), values[self.damage_file]
@@ -72,5 +82,8 @@ class RepairTab(Tab):
         canvas = brush.canvas(previews.fitted(picture, previews.SMALL), damage)
         return {self.editor: canvas} | shown(False, self.edit) | shown(True, self.editing)
 
+    def edited(self, values: Values) -> np.ndarray:
+        return brush.edited(self._damage(values)[1], values[self.editor])
+
     def run_edited(self, values: Values, progress: gr.Progress = PROGRESS) -> Values:
-        return self.run(values | {self.mask: brush.edited(self._damage(values)[1], values[self.editor])}, progress)
+        return self.run(values | {self.mask: self.edited(values)}, progress)

@@ -10,14 +10,14 @@ from typing import Any
 import gradio as gr
 
 from .. import media
-from ..tasks import ERASE, METHOD, Task
+from ..tasks import ERASE, FPS, LOSSLESS, METHOD, Task
 from ..tasks.options import Points
 from . import previews
 from .controls import control, value
 from .jobs import QUEUE, explained, scratch
 
 Values = dict[Any, Any]  # by component
-ADVANCED = (ERASE, METHOD)
+ADVANCED = (ERASE, METHOD, LOSSLESS, FPS)
 PROGRESS = gr.Progress()  # as a default argument, it asks Gradio for a progress bar
 
 
@@ -48,6 +48,7 @@ class Tab:
     """Handlers take and return `Values`."""
 
     WELCOME = "Add a photo, or pick an example."
+    INPUT, MASK = "Photo", "Your own mask (white is repaired)"
     outputs: list[Any]  # all that a handler may update
     busy: Any  # where progress shows
 
@@ -66,7 +67,7 @@ class Tab:
 
     def _controls(self) -> None:
         task, options = self.task, [option for option in self.task.options if not isinstance(option, Points)]
-        self.photo = gr.File(label="Photo", height=170, elem_classes="drop")
+        self.photo = gr.File(label=self.INPUT, height=170, elem_classes="drop")
         self.actions()
         self.gallery = gr.Gallery(
             [(str(path), path.stem) for path in self.examples],
@@ -83,13 +84,16 @@ class Tab:
         )
         self.controls = {option: control(task, option) for option in options if option not in ADVANCED}
         with gr.Accordion("More options", open=False):
-            label = "Your own mask (white is repaired)"
-            self.mask = gr.File(label=label, height=150, elem_classes="drop", visible=bool(task.mask))
+            self.mask = gr.File(label=self.MASK, height=150, elem_classes="drop", visible=bool(task.mask))
+            self.more()
             self.controls |= {option: control(task, option) for option in options if option in ADVANCED}
 
     def actions(self) -> None:
         """Lays out what stands under the photo."""
         self.start = gr.Button(self.task.action, variant="primary", size="lg")
+
+    def more(self) -> None:
+        """Lays out what stands among the further options."""
 
     def results(self) -> None:
         """Lays out what stands under the status line, and sets `outputs` and `busy`."""
@@ -113,6 +117,9 @@ class Tab:
     def pick(self, _: Values, event: gr.SelectData) -> Values:
         return {self.photo: str(shutil.copy(self.examples[event.index], scratch())), self.mask: None}
 
+    def source(self, values: Values) -> Any:
+        return values[self.photo]
+
     def read(self, values: Values) -> media.Picture:
         with explained(values[self.photo]):
             return media.read(values[self.photo])
@@ -120,7 +127,7 @@ class Tab:
     def open(self, values: Values) -> Iterator[Values]:
         """Clears the last photo's results before anything can fail, then shows the new one."""
         yield {self.status: status(self.WELCOME), self.mask: None} | self.cleared()
-        if values[self.photo]:
+        if self.source(values):
             picture = self.read(values)
             ready = f"{picture.shape[1]} × {picture.shape[0]} pixels. Press <b>{self.task.action}</b>."
             yield {self.status: status(ready)} | self.opened(previews.fitted(picture, previews.SMALL))

@@ -2,16 +2,13 @@
 
 from .detection import Detect, DetectScratches
 from .enhancing import Restore, Sharpen, Upscale
+from .faces import Blend, Generate, Predict, PredictUnsupervised
 from .filling import Fill
+from .finding import Find
+from .layout import Layout
 from .recipe import Recipe
 from .unmixing import Unmix
 
-RECIPES: dict[str, type[Recipe]] = {
-    "detector": Detect,
-    "unmixer": Unmix,
-    "filler": Fill,
-    "upscaler": Upscale,
-    "upscaler-sharp": Sharpen,
-    "scratches": DetectScratches,
-    "restorer": Restore,
-}
+_OWN = (Detect, Layout, Unmix, Fill, Upscale, Sharpen, DetectScratches, Restore, Find, Generate, Predict, Blend)
+RECIPES: dict[str, type[Recipe]] = {recipe.network: recipe for recipe in _OWN}
+RECIPES["face-prior-unsupervised"] = PredictUnsupervised

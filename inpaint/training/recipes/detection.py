@@ -16,7 +16,10 @@ from .recipe import COVERED, Figures, Recipe, dilate, per_sample
 class Detect(Recipe):
     """Cross-entropy and Dice. Scenes that raise a false alarm come round again."""
 
+    network = "detector"
     rate, shapes = 8e-4, ((128, 24), (128, 24), (208, 10))
+    needs: tuple[str, ...] = ("fonts",)
+    remembers = ("hard",)
     channels: tuple[str, ...] = ("overlay", "mark", "opaque")
 
     def __init__(self, *args: Any) -> None:
@@ -35,6 +38,7 @@ class Detect(Recipe):
         target, near = truth * batch["kinds"], dilate(truth, 3)
         logits = self.net(batch["image"])
         chance = logits.sigmoid()
+        self.show(batch["image"], chance, target)
         overlap, size = (chance * target).sum((2, 3)), (chance + target).sum((2, 3))
         dice = (2 * overlap + 200) / (size + 200)
         # Damage that can hardly be seen, and the few worst samples, would otherwise drown the gradient.
@@ -50,7 +54,8 @@ class Detect(Recipe):
 
 
 class DetectScratches(Detect):
-    channels = ("scratch",)
+    network = "scratches"
+    needs, channels = (), ("scratch",)
 
     def sample(self, side: int, scene: np.ndarray | None) -> Sample:
         return self.samples.scratched(side, scene)

@@ -9,16 +9,19 @@ from .recipe import Figures, Recipe
 
 
 class Upscale(Recipe):
+    network = "upscaler"
     rate, shapes = 2.5e-3, ((160, 16),)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
         batch = self.stacked([self.samples.upscale(side, 0.5) for _ in range(count)])
-        return faithfulness(self.net(batch["image"]), batch["target"])
+        self.show(batch["image"], output := self.net(batch["image"]), batch["target"])
+        return faithfulness(output, batch["target"])
 
 
 class Sharpen(Recipe):
     """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated."""
 
+    network = "upscaler-sharp"
     rate, helpers, shapes = 7e-4, ("upscaler",), ((8 * PATCH, 8),)
 
     def __init__(self, *args: Any) -> None:
@@ -30,6 +33,7 @@ class Sharpen(Recipe):
         output, target = self.net(batch["image"]), batch["target"]
         target = (target + 0.5 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
         (pixels, figures), grid = faithfulness(output, target), gridding(output, self.frozen[0](batch["image"]))
+        self.show(batch["image"], output, target)
         y, x = self.rng.integers(17, size=2)
         distances = self.likeness(*(image[..., y : y + side, x : x + side] for image in (output, target)))
         return 0.3 * pixels + 60 * grid + distances.mean(), figures | {
@@ -39,8 +43,10 @@ class Sharpen(Recipe):
 
 
 class Restore(Recipe):
+    network = "restorer"
     rate, shapes = 2.5e-3, ((80, 16),)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
         batch = self.stacked([self.samples.restore(side) for _ in range(count)])
-        return faithfulness(self.net(batch["image"]), batch["target"])
+        self.show(batch["image"], output := self.net(batch["image"]), batch["target"])
+        return faithfulness(output, batch["target"])

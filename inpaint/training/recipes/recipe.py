@@ -1,13 +1,17 @@
 """What all recipes share."""
 
+import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
+from ...engine.device import device
+from ..portraits import Portraits
 from ..samples import Sample, Samples
 
 Figures = dict[str, Tensor]
@@ -26,17 +30,39 @@ def per_sample(x: Tensor) -> Tensor:
 
 class Recipe:
     rate: float
+    network: str
+    needs: tuple[str, ...] = ()  # the folders that it must be given besides the photos
+    remembers: tuple[str, ...] = ()  # the attributes that a checkpoint keeps
+    partners: tuple[str, ...] = ()  # networks that learn along with the main one
     helpers: tuple[str, ...] = ()  # frozen networks that `loss` runs
     # (crop side, batch size), in turn. Small crops teach most per second; large ones teach context.
     shapes: tuple[tuple[int, int], ...]
 
-    def __init__(self, samples: Samples, device: torch.device, net: Runner, *helpers: Runner) -> None:
-        self.samples, self.rng, self.device = samples, samples.rng, device
-        self.net, self.frozen = net, helpers
+    def __init__(self, samples: Samples, faces: Path | None, modules: dict[str, nn.Module], eager: bool) -> None:
+        """`modules` has the main network first."""
+        self.samples, self.rng, self.faces, self.device = samples, samples.rng, faces, device()
+        self.modules, self.eager, self.progress = modules, eager, 0.0
+        self.net = self.fast(next(iter(modules.values())))
+        self.others = [self.fast(modules[name]) for name in self.partners]
+        self.frozen = [self.fast(modules[name]) for name in self.helpers]
+
+    def fast(self, net: Runner) -> Runner:
+        return torch.autocast(self.device.type, torch.bfloat16)(torch.compile(net, dynamic=False, disable=self.eager))
+
+    @functools.cached_property
+    def portraits(self) -> Portraits:
+        assert self.faces, "see `needs`"
+        return Portraits(self.faces, self.rng)
+
+    def show(self, *batches: Tensor) -> None:
+        """The rows of the sample sheet: what goes in, what comes out, and what should."""
+        self.sheet = [batch.detach() for batch in batches]
 
     def stacked(self, samples: list[Sample]) -> dict[str, Tensor]:
+        """Images become (B, C, H, W) in [0, 1], and vectors (B, C, 1, 1)."""
         batch = {key: torch.from_numpy(np.stack([s[key] for s in samples])).to(self.device) for key in samples[0]}
-        return {k: v.permute(0, 3, 1, 2) / 255 if v.ndim == 4 else v[..., None, None] for k, v in batch.items()}
+        batch |= {key: value[..., None, None] for key, value in batch.items() if value.ndim == 2}
+        return batch | {key: v.permute(0, 3, 1, 2) / 255 for key, v in batch.items() if v.dtype == torch.uint8}
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
         raise NotImplementedError

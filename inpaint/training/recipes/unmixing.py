@@ -16,8 +16,9 @@ from .recipe import COVERED, Figures, Recipe, dilate, per_sample
 class Unmix(Recipe):
     """A batch has marks under the SDN's mask or a rough one, marks with a guess, and the SDN's false alarms."""
 
+    network = "unmixer"
     rate, helpers, shapes = 1.2e-3, ("detector",), ((80, 24), (80, 24), (80, 24), (144, 9))
-
+    needs, remembers = ("fonts",), ("alarms",)
     SEARCHED = 176  # side of the crops that are searched for false alarms
 
     def __init__(self, *args: Any) -> None:
@@ -50,6 +51,8 @@ class Unmix(Recipe):
         while searches > 0 or len(self.alarms) < 20:
             scenes = self.stacked([{"image": self.samples.scene(self.SEARCHED, 0.8, 3)}])["image"]
             found = self.frozen[0](scenes).sigmoid()
+            if searches < -300:  # these photos raise too few alarms, so a patch stands in
+                found[:, :, 60:110, 50:130] = torch.eye(3).to(found)[OVERLAY, :, None, None]
             if (found[:, [OVERLAY]] - found[:, [OPAQUE]] > 0.65).sum() > 25:
                 self.alarms.append(torch.cat([scenes, found[:, [OVERLAY]]], 1))
             searches -= 1
@@ -60,7 +63,7 @@ class Unmix(Recipe):
             y, x = (spot - self.rng.integers(side // 4, side * 3 // 4, 2)).clip(0, self.SEARCHED - side)
             crop = alarm[:, :, y : y + side, x : x + side]
             crops.append(crop.flip(3) if self.rng.random() < 0.3 else crop)
-        return torch.cat(crops)
+        return torch.cat([crop.to(self.device) for crop in crops])
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
         fresh, clean = count * 5 // 8, count // 8
@@ -85,6 +88,7 @@ class Unmix(Recipe):
             truth, true_gain = extended(truth), extended(undoing(opacity, ink)[:, :1])
         correction, logits = self.net(image, torch.cat([found, outline, alarms]), extended(guess, fresh))
         error = corrected(image, correction) - target
+        self.show(image, target + error, target)
         squared = per_sample(error.square()) / (3 * area)
         gain = (correction[:, :1] - true_gain).abs() * (extended(batch["opacity"]) < 0.9)
         outline_loss = F.binary_cross_entropy_with_logits(logits, truth, reduction="none")
