@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from . import api, media
 from .atomic import write_atomically
 from .engine.progress import Listener
 from .errors import InputError
-from .media.record import output_for
+from .media.record import OUTPUTS, output_for
 from .tasks import Task
 
 
@@ -60,11 +59,8 @@ class Batch:
         self.masks = [] if mask is None else _contents(mask, task.clips) if mask.is_dir() else [mask]
         frames = (file for path in self.photos if path.is_dir() for file in media.files_in(path))
         self.kept = {_identity(path) for path in (*self.photos, *self.masks, *frames)} - {None}
-        self.to_file = (
-            bool(re.fullmatch(r"\.[a-z]+|\.mp4|\.m4v", self.out.suffix.lower()))
-            and not self.out.is_dir()
-            and not out.endswith(("/", os.sep))
-        )
+        named = self.out.suffix[1:].isalpha() or self.out.suffix.lower() in OUTPUTS
+        self.to_file = named and not self.out.is_dir() and not out.endswith(("/", os.sep))
         if self.to_file:
             (output_for if any(map(self._is_clip, self.photos)) else media.format_for)(self.out)
             if len(self.photos) > 1:

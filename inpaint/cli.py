@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import InpaintError
 from .tasks import TASKS
-from .tasks.options import Choice, Flag, Option, Point, Points, Rate, Share
+from .tasks.options import Choice, Flag, Number, Option, Point, Points
 from .training.commands import add_training
 
 
@@ -24,7 +24,7 @@ def _point(text: str) -> Point:
 def _argument(option: Option) -> dict[str, Any]:
     stated = {"help": f"{option.help} Default: {option.default}."}
     match option:
-        case Share() | Rate():
+        case Number():
             return {"type": float, **stated}
         case Choice():
             return {"type": type(option.default), "choices": option.values, **stated}

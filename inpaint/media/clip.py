@@ -153,7 +153,7 @@ def _check_limits(name: str, shape: tuple[int, int], count: int) -> None:
 
 def _counted(container: InputContainer, video: av.VideoStream, name: str) -> int:
     """The frames, without decoding any. A file that ends before it says it does is refused."""
-    count, ends = 0, [0.0]
+    count, end = 0, 0.0
     _check_limits(name, (video.cctx.height, video.cctx.width), video.frames)
     for packet in container.demux():
         if packet.is_corrupt and packet.stream is video and "mpeg" not in container.format.name:
@@ -161,10 +161,10 @@ def _counted(container: InputContainer, video: av.VideoStream, name: str) -> int
         count += packet.stream is video and bool(packet.size) and not packet.is_discard
         _check_limits(name, (0, 0), count)
         if packet.pts is not None:
-            ends = [max(*ends, float((packet.pts + (packet.duration or 0)) * packet.time_base))]
+            end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
     stated = (container.duration or 0) / av.time_base
-    if ends[0] < stated - max(0.25, 0.001 * stated, 2 * stated / max(count, 8)):
-        raise InputError(f"{name}: the file is truncated: it ends at {ends[0]:.1f} of {stated:.1f} seconds")
+    if end < stated - max(0.25, 0.001 * stated, 2 * stated / max(count, 8)):
+        raise InputError(f"{name}: the file is truncated: it ends at {end:.1f} of {stated:.1f} seconds")
     return count
 
 
@@ -208,12 +208,12 @@ def open_clip(source: ClipSource, fps: float = 25) -> Clip:
 
 def is_video(path: Path) -> bool:
     """By name or by content."""
-    if path.suffix.lower() in VIDEO_SUFFIXES and not is_image(path):
-        return True
     try:
         if is_image(path):
             with Image.open(path) as image:
                 return image.format in ("GIF", "PNG") and bool(getattr(image, "is_animated", False))
+        if path.suffix.lower() in VIDEO_SUFFIXES:
+            return True
         with _opened(path.resolve(), "") as container:
             return bool(container.streams.video)
     except (InputError, OSError, Image.DecompressionBombError):

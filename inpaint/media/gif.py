@@ -5,6 +5,7 @@ import numpy as np
 from PIL import Image
 
 from .clip import Clip
+from .palettes import nearest, packed, unpacked
 
 COLOURS = 255  # and one for transparency
 
@@ -17,20 +18,11 @@ def looping(clip: Clip) -> dict[str, str]:
         return {"loop": str(image.info.get("loop", -1))}
 
 
-def _packed(colours: np.ndarray) -> np.ndarray:
-    return colours[..., :3] @ np.array([1 << 16, 1 << 8, 1], np.int32)
-
-
-def _unpacked(codes: np.ndarray) -> np.ndarray:
-    return (codes[..., None] >> np.array([16, 8, 0]) & 255).astype(np.uint8)
-
-
 def painted(rgba: np.ndarray, rgb: np.ndarray, where: np.ndarray) -> av.VideoFrame:
     """Paints in the frame's own colours if it has a palette's worth, so that the rest stays exact."""
-    own, new = _unpacked(np.unique(_packed(rgba[rgba[..., 3] > 0]))), rgb[where]
+    own, new = unpacked(np.unique(packed(rgba[rgba[..., 3] > 0]))), rgb[where]
     if 64 < len(own) <= COLOURS + 1 and len(new):
-        wanted, back = np.unique(_packed(new), return_inverse=True)
-        new = own[((own**2.0).sum(1) - 2 * _unpacked(wanted).astype(np.float32) @ own.T).argmin(1)][back]
+        new = own[nearest(own, new)]
     rgba[..., :3][where] = new
     return av.VideoFrame.from_ndarray(rgba, "rgba")
 
@@ -38,8 +30,8 @@ def painted(rgba: np.ndarray, rgb: np.ndarray, where: np.ndarray) -> av.VideoFra
 def indexed(frame: av.VideoFrame) -> av.VideoFrame:
     rgba = frame.to_ndarray(format="rgba")
     clear = rgba[..., 3] < 128
-    codes, index = np.unique(_packed(rgba)[~clear], return_inverse=True)
-    colours, indices = _unpacked(codes), np.full(clear.shape, COLOURS, np.uint8)
+    codes, index = np.unique(packed(rgba)[~clear], return_inverse=True)
+    colours, indices = unpacked(codes), np.full(clear.shape, COLOURS, np.uint8)
     if len(codes) > COLOURS + (not clear.any()):
         image = Image.fromarray(rgba[~clear][None, :, :3]).quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
         colours, index = np.reshape(image.getpalette() or [], (-1, 3))[:COLOURS], np.asarray(image)[0]

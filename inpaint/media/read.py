@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, UnidentifiedIm
 from ..errors import InputError
 from ..limits import MAX_PIXELS
 from .formats import FORMAT_OF, NAMES, SUFFIXES
+from .palettes import packed
 from .picture import Picture
 
 Source = str | os.PathLike[str] | Image.Image | np.ndarray | Picture
@@ -217,5 +218,5 @@ def _settings(image: Image.Image, data: bytes, picture: Picture) -> dict[str, An
         return {key: image.info[key] for key in ("chroma", "nclx_profile") if key in image.info}
     if image.format == "GIF":
         visible = picture.rgb() if picture.alpha is None else picture.rgb()[picture.alpha > 0]
-        return {"palette": np.unique(visible.reshape(-1, 3) @ [1, 1 << 8, 1 << 16])}
+        return {"palette": np.unique(packed(visible))}
     return {}

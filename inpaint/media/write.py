@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, PngImagePlugin
 
 from ..errors import InputError
 from .formats import FORMAT_OF, NAMES, SUFFIXES
+from .palettes import nearest, unpacked
 from .picture import Picture, eight_bit
 
 Settings = dict[str, Any]
@@ -131,14 +132,12 @@ def _gif(picture: Picture, settings: Settings) -> bytes:
     """A GIF's own colours stay exact, and repaired pixels take the nearest of them."""
     if not len(settings.get("palette", ())):
         return _pillow(picture, "GIF")
-    used, places = np.unique(picture.colour @ [1, 1 << 8, 1 << 16], return_inverse=True)
-    palette, colours = ((packed[:, None] >> [0, 8, 16]) & 255 for packed in (settings["palette"], used))
-    nearest = np.array([np.square(palette - colour).sum(1).argmin() for colour in colours], np.uint8)
-    indices, options, file = nearest[places].reshape(picture.shape), {}, io.BytesIO()
+    palette = unpacked(settings["palette"])
+    indices, options, file = nearest(palette, picture.colour), {}, io.BytesIO()
     if picture.alpha is not None and _transparent(picture):
         indices[picture.alpha == 0] = options["transparency"] = len(palette)
     image = Image.fromarray(indices)
-    image.putpalette(palette.astype(np.uint8).tobytes().ljust(768, b"\0"))
+    image.putpalette(palette.tobytes().ljust(768, b"\0"))
     image.save(file, "GIF", **options)
     return file.getvalue()
 

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 from ..errors import InputError
 
@@ -25,18 +25,22 @@ class Option:
         return InputError(f"{self.name} must be {wanted}, not {value!r}")
 
 
-class Share(Option):
+class Number(Option):
+    LOW: ClassVar[float]
+    HIGH: ClassVar[float]
+
     def checked(self, value: Any) -> float:
-        if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-            raise self._refusal("from 0 to 1", value)
+        if not (isinstance(value, Real) and self.LOW <= float(value) <= self.HIGH):
+            raise self._refusal(f"from {self.LOW} to {self.HIGH}", value)
         return float(value)
 
 
-class Rate(Option):
-    def checked(self, value: Any) -> float:
-        if not (isinstance(value, Real) and 0.1 <= float(value) <= 240):
-            raise self._refusal("from 0.1 to 240", value)
-        return float(value)
+class Share(Number):
+    LOW, HIGH = 0, 1
+
+
+class Rate(Number):
+    LOW, HIGH = 0.1, 240
 
 
 class Flag(Option):

@@ -5,7 +5,6 @@ import itertools
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -141,14 +140,17 @@ class FacesTab(RepairTab):
         start, source, mask = time.perf_counter(), self.source(values), values[self.mask]
         if not media.is_clip(source):
             updates, photo = self.repaired(values, listener)
-            updates |= self._compared(photo, values[self.landmarks], listener) | shown(True, self.maps)
-            return updates | {self.result: photo} | shown(bool(photo.landmarks), self.landmarks)
+            if values[self.landmarks]:
+                updates |= self._compared(photo, True, listener)
+            return (
+                updates | {self.result: photo} | shown(True, self.maps) | shown(bool(photo.landmarks), self.landmarks)
+            )
         progress = Progress(listener)
         with explained(source, mask):
             result = api.run_clip(source, mask, progress.part(0, 0.85).report, **self.options(values))
         video, masks = saved_clip(result, progress.part(0.85, 0.95))
         updates = self._compared(result, values[self.landmarks], progress.part(0.95, 1).report)
-        brushed = mask if mask and media.is_image(Path(mask)) and not media.is_clip(mask) else None
+        brushed = mask if mask and not media.is_clip(mask) else None
         updates |= {self.download: video, self.download_mask: masks, self.result: result, self.damage_file: brushed}
         updates[self.status] = took(result.summary, start, "" if result.found else NOTHING_FOUND)
         return updates | shown(True, self.details, self.edit, self.landmarks) | shown(False, self.editing, self.maps)

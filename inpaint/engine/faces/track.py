@@ -42,7 +42,7 @@ def _drop(subject: int, frame: Frame) -> None:
     del frame.faces[subject], frame.poses[subject]
 
 
-def _followed(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Frame]]]:
+def _followed(frames: Iterable[Frame]) -> Iterator[Frame]:
     numbers, misses, searched = itertools.count(1), Counter[int](), 0
     for frame, recent in neighbourhoods(frames, SEARCH_EVERY, 0):
         for subject in list(recent[-2].faces) if len(recent) > 1 else []:
@@ -61,7 +61,7 @@ def _followed(frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Frame]]]:
                     if not _follow(subject, known, earlier) or taken:
                         _drop(subject, earlier)
                         break
-        yield frame, recent
+        yield frame
 
 
 def _smoothed(subject: int, frame: Frame, around: list[Frame]) -> np.ndarray:
@@ -76,7 +76,7 @@ def _smoothed(subject: int, frame: Frame, around: list[Frame]) -> np.ndarray:
 
 def tracked(frames: Iterable[Frame]) -> Iterator[Frame]:
     # The wait lets a face that is found late be followed backwards first.
-    for frame, around in neighbourhoods((frame for frame, _ in _followed(frames)), SPAN, SEARCH_EVERY + 1):
+    for frame, around in neighbourhoods(_followed(frames), SPAN, SEARCH_EVERY + 1):
         around = [other for other in around if abs(other.index - frame.index) <= SPAN]
         frame.faces = {subject: _smoothed(subject, frame, around) for subject in frame.faces}
         yield frame

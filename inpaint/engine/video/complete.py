@@ -63,6 +63,6 @@ def completed(frames: Iterable[Frame]) -> Iterator[Frame]:
         for frame, guessed in zip(group, guesses, strict=True):
             if _fill(frame, last_filled):
                 last_filled = frame
-            if before is not None and before.scene == frame.scene:
+            if before is not None and before.scene == frame.scene and guessed.any():
                 _steady(frame, guessed, before)
             yield (before := frame)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import torch
 
 from ...nets.blocks import spread
+from .. import run
 from ..faces.geometry import extent, moved, zone
 from ..regions import blurred, bounds, busy_tiles, floats, groups, grown, integers, placed, reduced, resized
 from .frame import BACKGROUND, Frame
@@ -20,10 +20,7 @@ HEAD = 0.3  # how far beyond its outline things move with a face
 
 def membrane(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """`values` (H, W, C), carried smoothly from where they are `known` into the rest."""
-    image, weight = (
-        torch.from_numpy(np.atleast_3d(x).astype(np.float32)).permute(2, 0, 1)[None] for x in (values, known)
-    )
-    return spread(image, weight)[0].permute(1, 2, 0).contiguous().numpy()
+    return run.array(spread(run.tensor(values, 1), run.tensor(known, 1)), known.shape)
 
 
 def _softened(picture: View) -> View:

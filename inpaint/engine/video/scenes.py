@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ..faces.geometry import moved
 from ..regions import reduced
 from .frame import BACKGROUND, Frame
 from .motion import Registration, View, grid, sampled, scaling, view
@@ -15,7 +16,7 @@ DOUBTFUL, CERTAIN, SUDDEN = 0.02, 0.12, 4
 
 
 def _change(now: View, before: View, motion: np.ndarray) -> float:
-    places = (grid(now.seen.shape) @ motion[:2, :2].T + motion[:2, 2]).astype(np.float32)
+    places = moved(grid(now.seen.shape), motion).astype(np.float32)
     weight = now.seen * sampled(before.seen, places)
     return float(np.vdot(np.abs(now.colour - sampled(before.colour, places)).mean(2), weight) / (weight.sum() + 1))
 
