@@ -65,3 +65,12 @@ def test_a_metric_without_weights_gives_no_number(tmp_path, folders, monkeypatch
 def test_a_missing_result_is_an_error(tmp_path, folders, capsys):
     (tmp_path / "results/b.png").unlink()
     assert evaluated(tmp_path, "--quick") == 1 and "no file named b" in capsys.readouterr().err
+
+
+def test_masks_are_read_as_the_tasks_read_them(tmp_path, folders, capsys):
+    arguments = "--masks", tmp_path / "masks", "--detected", tmp_path / "detected", "--quick"
+    assert evaluated(tmp_path, *arguments) == 0
+    plain, (_, clean, mask, found) = capsys.readouterr().out, folders["a"]
+    Image.fromarray(mask.astype(np.uint8)).save(tmp_path / "masks/a.png")
+    Image.fromarray(np.dstack([0 * clean, found * np.uint8(255)])).save(tmp_path / "detected/a.png")
+    assert evaluated(tmp_path, *arguments) == 0 and capsys.readouterr().out == plain

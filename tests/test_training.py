@@ -5,15 +5,19 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 from clips import filmed
 from pictures import photo
 from PIL import Image
 
-import inpaint
 from inpaint.cli import main
 from inpaint.engine import weights
+from inpaint.training import ablations
+from inpaint.training.fresh import fresh
+from inpaint.training.portraits import Portraits
 from inpaint.training.recipes import RECIPES
 from inpaint.training.run import Run
+from inpaint.training.samples import Samples
 
 WITH_DINO = ("layout", "upscaler-sharp")
 
@@ -26,8 +30,8 @@ def data(tmp_path_factory):
     Image.fromarray(photo()).save(folder / "photos/a.HEIC")
     Image.fromarray(photo("rocket")).convert("CMYK").save(folder / "photos/trip/b.jpg")
     (folder / "photos/broken.jpg").write_text("hello")
-    Image.fromarray(face := filmed(1)[0]).save(folder / "faces/a.png")
-    np.savez(folder / "faces/landmarks.npz", names=["a.png"], points=inpaint.faces(face, face[..., 0] * 0).landmarks)
+    Image.fromarray(filmed(1)[0]).save(folder / "faces/a.png")
+    Image.fromarray(photo("rocket")).save(folder / "faces/nobody.png")
     return folder
 
 
@@ -63,7 +67,7 @@ def test_a_recipe_trains_its_own_networks(data, tmp_path, small, request, recipe
     assert {path.name for path in (tmp_path / "runs" / recipe).iterdir()} == {"curves.png", "samples.png"}
 
 
-@pytest.mark.parametrize("recipe", ["scratches", "face-blender"])
+@pytest.mark.parametrize("recipe", ["scratches", "face-blender", "filler"])
 def test_an_interrupted_run_resumes_exactly(data, tmp_path, small, monkeypatch, capsys, recipe):
     def interrupted(run, log=Run.log):
         log(run)
@@ -95,3 +99,52 @@ def test_two_processes_learn_from_both_their_batches(data, tmp_path):
 def test_bad_input(tmp_path, capsys, recipe, cause):
     (tmp_path / "photos").mkdir()
     assert main(arguments(tmp_path, recipe, tmp_path / "out")) == 1 and cause in capsys.readouterr().err
+
+
+def test_an_unknown_switch_is_refused(data, tmp_path, capsys):
+    assert main([*arguments(data, "filler", tmp_path), "--without", "mask"]) == 1
+    assert "the filler recipe has layout, semantic" in capsys.readouterr().err
+
+
+def test_each_switch_changes_what_is_learnt(data, tmp_path, small):
+    switches, learnt = RECIPES["filler-blind"].switches, set()
+    for index, more in enumerate([[], *(["--without", switch] for switch in switches)]):
+        assert main(arguments(data, "filler-blind", tmp_path / str(index), 1) + more) == 0
+        learnt.add(hashes(tmp_path / str(index))["filler"])
+    assert len(learnt) == 1 + len(switches) == 7
+
+
+def test_an_ablation_trains_anew_and_scores(data, small, sam, monkeypatch, capsys):
+    photos = str(data / "photos")
+    monkeypatch.setattr(sys, "argv", ["", photos, photos, "--steps=1", "--batches=1", "--rows", "layout"])
+    ablations.main()
+    row = json.loads(capsys.readouterr().out.splitlines()[-1])
+    assert row["without"] == ["layout"] and 12 < row["psnr"] < 40 and 0 < row["features"] < 1
+
+
+def test_fresh_networks_start_from_their_parents(sam):
+    def tensor(net, name):
+        return net.state_dict()[name]
+
+    shipped = weights.network("detector")
+    assert torch.equal(tensor(fresh("scratches", weights.PACKAGED), "head.bias"), tensor(shipped, "head.bias")[:4])
+    first, second = (fresh(name, weights.PACKAGED) for name in ("detector", "layout"))
+    assert torch.equal(tensor(first, "trunk.conv1.weight"), tensor(second, "trunk.conv1.weight"))
+    assert not torch.equal(tensor(first, "head.bias"), tensor(shipped, "head.bias"))
+
+
+def test_portraits_are_labelled_by_the_finder_or_a_file(data, tmp_path, capsys):
+    found = Portraits(data / "faces", np.random.default_rng(0))
+    assert [path.name for path in found.paths] == ["a.png"] and "nobody.png: no face" in capsys.readouterr().err
+    large = Image.open(found.paths[0])
+    large.resize((6 * large.width, 6 * large.height)).save(tmp_path / "b.png")
+    np.savez(tmp_path / "landmarks.npz", names=["b.png"], points=(found.points + 0.5) * 6 - 0.5)
+    image, points = Portraits(tmp_path, np.random.default_rng(0)).plain(0)
+    assert len(image) < 3 * large.height and np.allclose(points / len(image), found.points[0] / large.height, atol=0.01)
+
+
+def test_lettering_on_a_blank_page_is_no_damage(data):
+    samples, page = Samples(data / "photos", None, np.random.default_rng(0)), np.full((128, 128, 3), 240, np.uint8)
+    drawn = [samples.detect(128, page) for _ in range(30)]
+    assert not any(sample["cover"].any() for sample in drawn)
+    assert sum(sample["image"].std((0, 1)).max() > 2 for sample in drawn) > 10

@@ -61,6 +61,15 @@ def load(name: str, source: str) -> nn.Module:
     except Exception as error:  # the file system, the Hub, JSON, safetensors and torch each have their own
         cause = f"the manifest has no {error}" if isinstance(error, KeyError) else hub.cause(error)
         raise WeightsError(f"{source}/{file}: cannot load the {name} network: {cause}") from error
+    return placed(net)
+
+
+def untrained(name: str, source: str) -> nn.Module:
+    entry = json.loads(_fetch(source, MANIFEST))["networks"][name]
+    return placed(ARCHITECTURES[entry["architecture"]](**entry["config"]))
+
+
+def placed(net: nn.Module) -> nn.Module:
     return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

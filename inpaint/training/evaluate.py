@@ -44,8 +44,16 @@ def consistency(frames: list[Tensor]) -> float:
     return float(np.mean([psnr(a, b) for a, b in itertools.combinations(frames, 2)]))
 
 
-def _frames(path: Path) -> Iterator[Tensor]:
-    images = media.open_clip(path).images() if media.is_video(path) else [media.read(path).rgb()]
+def _mask(path: Path, soft: bool) -> np.ndarray:
+    """Read as the tasks read a mask, unless it may be `soft` and has shades."""
+    picture = media.read(path)
+    if soft and picture.alpha is None and len(np.unique(picture.rgb().max(2))) > 2:
+        return picture.rgb()
+    return media.mask_picture(media.read_mask(path, picture.shape)).rgb()
+
+
+def _frames(path: Path, still: Callable[[Path], np.ndarray]) -> Iterator[Tensor]:
+    images = media.open_clip(path).images() if media.is_video(path) else [still(path)]
     return (run.tensor(floats(image), 1).contiguous() for image in images)
 
 
@@ -60,7 +68,8 @@ def _by_stem(folder: Path) -> dict[str, Path]:
 
 
 def _paired(paths: list[Path]) -> Iterator[tuple[Tensor, ...]]:
-    for frames in itertools.zip_longest(*map(_frames, paths)):
+    readers = [lambda path: media.read(path).rgb()] * 2 + [functools.partial(_mask, soft=x) for x in (False, True)]
+    for frames in itertools.zip_longest(*map(_frames, paths, readers)):
         if any(frame is None or frame.shape != frames[0].shape for frame in frames):
             raise InputError(f"{' and '.join(map(str, paths))} differ in size or length")
         if min(frames[0].shape[2:]) < SMALLEST:

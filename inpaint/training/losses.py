@@ -1,7 +1,9 @@
 """Ways to compare a result with its target."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -34,6 +36,30 @@ def gridding(output: Tensor, plain: Tensor) -> Tensor:
     return (each.square().mean(1) + 1e-9).sqrt().mean() + (shared.square().mean() + 1e-9).sqrt()
 
 
+def pull(loss: Tensor, output: Tensor, reach: Tensor | int = 1) -> Tensor:
+    """The direction in which `loss` pulls each picture, within `reach`. At one length, losses compare as they are."""
+    gradient = torch.autograd.grad(loss, output, retain_graph=True)[0] * reach
+    return gradient / (gradient.square().sum((1, 2, 3), keepdim=True).sqrt() + 1e-12)
+
+
+def windows(region: Tensor, side: int) -> Callable[[Tensor], Tensor]:
+    """Cuts a random window on each sample's `region` from a batch: cheap to judge, and on no one pixel grid."""
+    size = region.shape[3]
+    spots = torch.multinomial(region.flatten(1) + 1e-6, 1)
+    corners = torch.cat([spots // size, spots % size], 1) - side // 2
+    corners = corners.clamp(8, size - side - 8) + torch.randint_like(corners, -8, 9)
+    boxes = [np.s_[i, :, y : y + side, x : x + side] for i, (y, x) in enumerate(corners.tolist())]
+    return lambda batch: torch.stack([batch[box] for box in boxes]).contiguous(memory_format=torch.channels_last)
+
+
+def structure_distance(features: Callable[[Tensor], list[Tensor]], output: Tensor, target: Tensor) -> Tensor:
+    """Equation 10 of Wang et al., with each layer relative to its mean."""
+    with torch.no_grad():
+        wanted = features(target)
+    pairs = zip(features(output), wanted, strict=True)
+    return torch.stack([(a - b).float().abs().mean() / b.float().mean() for a, b in pairs]).mean()
+
+
 def dino(device: torch.device) -> Any:
     """DINOv2 (Oquab et al. 2023), frozen."""
     net = AutoModel.from_pretrained("facebook/dinov2-small", dtype=torch.bfloat16)
@@ -58,5 +84,6 @@ class Likeness:
             wanted = self._features(target)
         output = output.clone()
         # A few pixels get huge gradients, which would drown the rest.
-        output.register_hook(lambda grad: grad.clamp(-4 * grad.abs().mean(), 4 * grad.abs().mean()))
+        if output.requires_grad:
+            output.register_hook(lambda grad: grad.clamp(-4 * grad.abs().mean(), 4 * grad.abs().mean()))
         return 1 - torch.cosine_similarity(self._features(output), wanted, -1).mean((1, 2))

@@ -27,12 +27,16 @@ def _read(path: Path) -> np.ndarray:
     return photo[len(photo) // 20 : len(photo) * 9 // 10]  # real signatures and date stamps hide in the margins
 
 
+def pictures_under(folder: Path) -> list[Path]:
+    return [path for part in sorted([folder, *folder.glob("**/*/")]) for path in media.images_in(part)]
+
+
 class Photos:
     def __init__(self, folder: Path, rng: Generator) -> None:
         if not folder.is_dir():
             raise InputError(f"{folder}: there is no such folder")
         self.folder, self.rng, self.pool = folder, rng, deque[Path](maxlen=POOL)
-        self.paths = [path for part in sorted([folder, *folder.glob("**/*/")]) for path in media.images_in(part)]
+        self.paths = pictures_under(folder)
 
     def _admit(self) -> None:
         while self.paths:

@@ -1,5 +1,7 @@
 """Aligned faces and their occlusions. Images are uint8 (H, W, C)."""
 
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -7,28 +9,58 @@ import numpy as np
 from numpy.random import Generator
 
 from .. import media
-from ..engine.faces.geometry import alignment, moved, outline
+from ..engine.faces.find import new_faces
+from ..engine.faces.geometry import alignment, extent, moved, outline
+from ..engine.regions import reduced, resized
+from ..engine.video.frame import Frame
 from ..errors import InputError
 from ..media.picture import eight_bit
 from ..nets.face import MIRRORED, SIZE
+from .photos import pictures_under
 from .samples import Sample
 from .shapes import shapes
 
 Portrait = tuple[np.ndarray, np.ndarray]
 
 
+def _labelled(folder: Path) -> Iterator[tuple[Path, np.ndarray]]:
+    for path in pictures_under(folder):
+        try:
+            image = media.read(path).rgb()
+        except InputError as error:
+            print(f"skipped {error}", file=sys.stderr)
+            continue
+        nothing = np.zeros(image.shape[:2], bool)
+        if faces := new_faces(Frame(0, image, nothing, nothing)):
+            yield path, max(faces, key=extent)
+        else:
+            print(f"skipped {path}: no face was found", file=sys.stderr)
+
+
 class Portraits:
-    """`folder` holds pictures of one face each, and `landmarks.npz` with their `names` and `points`."""
+    """`folder` holds pictures of one face each.
+
+    Its `landmarks.npz` lists their `names` and `points`. Without that file, the face finder labels them.
+    """
 
     def __init__(self, folder: Path, rng: Generator) -> None:
-        if not (file := folder / "landmarks.npz").is_file():
-            raise InputError(f"{file}: there is no such file")
-        table = np.load(file)
-        self.paths, self.points = [folder / name for name in table["names"]], table["points"].astype(float)
-        self.rng = rng
+        if not folder.is_dir():
+            raise InputError(f"{folder}: there is no such folder")
+        if (file := folder / "landmarks.npz").is_file():
+            table = np.load(file)
+            labels = {folder / name: points for name, points in zip(table["names"], table["points"], strict=True)}
+        else:
+            labels = dict(_labelled(folder))
+        if not labels:
+            raise InputError(f"{folder}: the folder holds no readable portrait")
+        self.paths, self.points, self.rng = list(labels), np.array(list(labels.values()), float), rng
 
     def plain(self, index: int) -> Portrait:
-        return eight_bit(media.read(self.paths[index]).rgb()), self.points[index]
+        """A large face is shrunk, since warping it would alias."""
+        image, points = eight_bit(media.read(self.paths[index]).rgb()), self.points[index]
+        if (factor := extent(points) / SIZE) > 1.5:
+            image, points = resized(image, reduced(image.shape, factor)), (points + 0.5) / factor - 0.5
+        return image, points
 
     def portrait(self) -> Portrait:
         """Any one, mirrored and tinted."""

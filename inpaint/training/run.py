@@ -19,6 +19,7 @@ from ..atomic import replacing, writing
 from ..engine import weights
 from ..errors import InputError
 from . import report
+from .fresh import fresh
 from .optimisers import optimisers
 from .recipes import RECIPES
 from .samples import Samples
@@ -35,22 +36,25 @@ class Run:
         self.settings, self.team, kind = settings, team, RECIPES[settings.recipe]
         self.folder = settings.out / "runs" / settings.recipe
         self.checkpoint = self.folder / f"state-{team.rank}.pt"
-        self.learners = {name: self._load(name) for name in (kind.network, *kind.partners)}
+        torch.manual_seed(settings.seed)
+        self.learners = {name: self._load(name, settings.fresh) for name in (kind.network, *kind.partners)}
         self.helpers = {name: self._load(name) for name in kind.helpers}
+        self.kept = nn.ModuleDict(self.learners)
+        self.average = AveragedModel(self.kept, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+        self.learners |= {name: weights.placed(critic) for name, critic in kind.critics(self.helpers).items()}
         self.net = nn.ModuleDict(self.learners).train().requires_grad_()
-        self.average = AveragedModel(self.net, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
         self.steppers = [stepper for learner in self.learners.values() for stepper in optimisers(learner)]
         rng = np.random.default_rng([settings.seed, team.rank])
         samples = Samples(settings.photos, settings.fonts, rng)
-        self.recipe = kind(samples, settings.faces, self.learners | self.helpers, settings.eager)
+        self.recipe = kind(samples, settings, self.learners | self.helpers)
         self.step, self.seconds, self.rows = 0, 0.0, list[report.Row]()
         self.figures: dict[str, list[float]] = defaultdict(list)
         if self.checkpoint.exists() and not settings.restart:
             self._resume()
 
-    def _load(self, name: str) -> nn.Module:
+    def _load(self, name: str, anew: bool = False) -> nn.Module:
         with weights.locked(self.settings.out):
-            return weights.load(name, str(self.settings.out))
+            return fresh(name, self.settings.out) if anew else weights.load(name, str(self.settings.out))
 
     def _parts(self) -> list[Any]:
         return [self.net, self.average, *self.steppers]
@@ -117,7 +121,7 @@ class Run:
                 group["lr"] = recipe.rate * settings.rate * share
             stepper.step()
         self.net.zero_grad()
-        self.average.update_parameters(self.net)
+        self.average.update_parameters(self.kept)
         self.step += 1
         for key, value in ({"loss": loss} | figures).items():
             self.figures[key].append(value.item())
@@ -148,6 +152,10 @@ def _prepare(settings: Settings, team: Team) -> None:
     for need in RECIPES[settings.recipe].needs:
         if getattr(settings, need) is None:
             raise InputError(f"the {settings.recipe} recipe needs --{need}")
+    if unknown := set(settings.without) - set(switches := RECIPES[settings.recipe].switches):
+        raise InputError(
+            f"--without {min(unknown)}: the {settings.recipe} recipe has {', '.join(switches) or 'no parts'}"
+        )
     if min(settings.minutes, settings.rate, settings.decay, 1 if settings.steps is None else settings.steps) <= 0:
         raise InputError("--minutes, --steps, --rate and --decay must be above 0")
     if team.local_rank == 0 and not (settings.out / weights.MANIFEST).exists():

@@ -16,6 +16,7 @@ from .shapes import shapes
 from .stamps import Stamps
 
 Sample = dict[str, np.ndarray]
+DRAWN, BLANK = 0.6, 0.97  # in `wear.flatness`
 
 
 def _byte(alpha: np.ndarray) -> np.ndarray:
@@ -73,13 +74,16 @@ class Samples:
                 return mark
 
     def _saved(self, *images: np.ndarray) -> list[np.ndarray]:
-        """What resizing and saving do afterwards, alike to every image."""
+        """What resizing, sharpening and saving do afterwards, alike to every image."""
         rng, result = self.rng, list(images)
         if rng.random() < 0.12:
             sigma = log_uniform(rng, 0.4, 0.9)
             result = [cv2.GaussianBlur(image, (0, 0), sigma) for image in result]
-        if rng.random() < 0.35:
-            quality = int(rng.integers(60, 98))
+        if rng.random() < 0.07:
+            amount = rng.uniform(0.3, 1)
+            result = [wear.sharpened(image, amount) for image in result]
+        if rng.random() < 0.4:
+            quality = int(rng.triangular(40, 90, 98))
             result = [wear.jpeg(image, quality) for image in result]
         return result
 
@@ -88,17 +92,23 @@ class Samples:
             return image
         return wear.grainy(self.rng, image, log_uniform(self.rng, 1, 6))
 
+    def _framed(self, scene: np.ndarray, share: float) -> np.ndarray:
+        return wear.framed(self.rng, scene, self.scene(len(scene))) if self.rng.random() < share else scene
+
     def detect(self, size: int, scene: np.ndarray | None = None) -> Sample:
         """`kinds` says which of the SDN's channels the overlay belongs to."""
         rng, pick = self.rng, self.rng.random()
-        scene = self.scene(size) if scene is None else self.varied(scene)
-        is_mark = pick < 0.6
+        scene = self._framed(self.scene(size), 0.05) if scene is None else self.varied(scene)
+        is_mark = pick < 0.68
         opaque = rng.random() < (0.17 if is_mark else 0.88)
         if is_mark:
             overlay = self._mark(scene, opaque)
         else:
-            overlay = overlays.paint(rng, size, opaque) if pick < 0.83 else overlays.nothing(size)
-        clean = self._grainy(scene)
+            overlay = overlays.paint(rng, size, opaque) if pick < 0.86 else overlays.nothing(size)
+        if (flat := wear.flatness(scene)) > (DRAWN if opaque else BLANK):
+            # On a screenshot, a drawing or a blank ground, lettering belongs to the picture.
+            scene, overlay = overlay.over(scene) if is_mark else scene, overlays.nothing(size)
+        clean = scene if flat > DRAWN else self._grainy(scene)
         damaged = overlay.over(clean)
         change = _change(damaged, clean)
         (image,) = self._saved(damaged)
@@ -122,7 +132,7 @@ class Samples:
     def scratched(self, size: int, scene: np.ndarray | None = None) -> Sample:
         """An old print for the SDN, in the form of `detect`."""
         rng = self.rng
-        scene = self.scene(size, 0.6, 4.5) if scene is None else self.varied(scene)
+        scene = self._framed(self.scene(size, 0.6, 4.5), 0.12) if scene is None else self.varied(scene)
         clean = self._adorned(scene) if rng.random() < 0.4 else scene
         clean = wear.aged(rng, clean) if rng.random() < 0.9 else clean
         overlay = cracks(rng, size) if rng.random() < 0.8 else overlays.nothing(size)
@@ -147,17 +157,20 @@ class Samples:
         ink, opacity = cv2.convertScaleAbs(overlay.ink), np.array([overlay.opacity], np.float32)
         return {"image": image, "target": target, "cover": _byte(overlay.cover), "ink": ink, "opacity": opacity}
 
-    def fill(self, size: int) -> Sample:
+    def fill(self, size: int, see_through: float = 0.0) -> Sample:
+        """In `image` the hole is painted over; the share `see_through` of the paint is thin."""
         rng = self.rng
         if rng.random() < 0.1:
             hole = _byte(overlays.mark(rng, size, self._stamp(), True).cover)
             hole = cv2.dilate(hole, np.ones((3, 3), np.uint8))
         else:
             hole = cv2.resize(shapes(rng, rng.random() < 0.85), (size, size), interpolation=cv2.INTER_NEAREST)
-        return {"target": self.scene(size, 1.2, 5), "cover": (hole > 30).astype(np.uint8)[..., None] * 255}
+        target, cover = self.scene(size, 1.2, 5), (hole > 30).astype(np.float32)
+        image = overlays.painted(rng, cover, rng.random() >= see_through).over(target)
+        return {"image": image, "target": target, "cover": _byte(cover)}
 
     def grid(self, size: int) -> Sample:
-        """Upscaling posed as inpainting, in the form of `fill` and with the pixels that the SIN is shown."""
+        """Upscaling posed as inpainting, in the form of `fill`."""
         scale, side = one_of(self.rng, (2, 3, 4, 4)), -(-size // 12) * 12
         target = self.scene(side, 1.2, 3)
         small = Image.fromarray(target).resize((side // scale,) * 2, Image.Resampling.BICUBIC)

@@ -1,5 +1,6 @@
 """What a training run is given. The command line reads this without importing torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,3 +19,5 @@ class Settings:
     seed: int = 0
     eager: bool = False
     restart: bool = False
+    fresh: bool = False
+    without: Sequence[str] = ()

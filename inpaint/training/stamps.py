@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
 from ..errors import InputError
 from .chance import ink, one_of
@@ -77,8 +77,9 @@ class Stamps:
         else:
             stamp = self._text(colour, int(rng.integers(40, 70)), short=True)
             if rng.random() < 0.45:
-                stamp = joined([stamp, self._text(colour, int(rng.integers(18, 34)), short=True)], 8, False)
+                stamp = joined([stamp, self._text(colour, int(rng.integers(14, 40)), rng.random() < 0.6)], 8, False)
             emblem = self._emblem(colour if rng.random() < 0.65 else self._colour())
+            emblem = emblem.resize((np.array(emblem.size) * rng.uniform(0.8, 1.7) + 1).astype(int).tolist())
             stamp = joined([emblem, stamp], int(rng.integers(4, 24)), rng.random() < 0.8)
         stamp = self._styled(stamp, colour)
         return np.array(stamp.convert("RGBa")) if min(stamp.size) > 12 else self.render()
@@ -101,7 +102,7 @@ class Stamps:
     def _text(self, colour: Colour, size: int, short: bool = False) -> Image.Image:
         rng, (text, font) = self.rng, self._words(size, short)
         canvas = Image.new("RGBA", (int(font.getlength(text)) + 60, size * 2))
-        style, fill, edge, weight = rng.random(), colour, colour, one_of(rng, (0, 0, 1, 1, 2)) * size / 56
+        style, fill, edge, weight = rng.random(), colour, colour, one_of(rng, (0, 0, 0, 1, 1, 2, 3)) * size / 56
         if style < 0.1:
             edge, weight = self._contrast(colour), int(rng.integers(1, 5))
         elif style < 0.14:
@@ -113,13 +114,15 @@ class Stamps:
         return trimmed(canvas)
 
     def _emblem(self, colour: Colour) -> Image.Image:
-        """An icon, an emoji or initials: bare, framed, or cut out of a badge."""
+        """An icon, an emoji, initials or a swoosh: bare, framed, or cut out of a badge."""
         rng, canvas = self.rng, Image.new("RGBA", (160, 160))
         draw, style = ImageDraw.Draw(canvas), rng.random()
         if style < 0.12:
             emoji = chr(rng.integers(0x1F300, 0x1F6C5))
             draw.text((80, 80), emoji, font=self._face("emoji", 109), embedded_color=True, anchor="mm")
             return trimmed(canvas)
+        if style < 0.24:
+            return self._swoosh(colour)
         glyph, font = chr(rng.integers(0xF002, 0xF2E0)), self._face("icons", 100 if style < 0.55 else 72)
         if rng.random() < 0.25:
             glyph, font = phrase(rng)[: rng.integers(1, 4)].upper(), self._face("text", 56)
@@ -131,6 +134,24 @@ class Stamps:
         draw.text((80, 80), glyph, colour, font, "mm", stroke_width=int(rng.integers(3)))
         return trimmed(canvas)
 
+    def _swoosh(self, colour: Colour) -> Image.Image:
+        """Discs, arcs and bars that add to and cut into each other."""
+        rng, canvas = self.rng, Image.new("RGBA", (360, 360))
+        draw = ImageDraw.Draw(canvas)
+        for index in range(rng.integers(2, 7)):
+            fill = colour if index == 0 else one_of(rng, (colour, colour, colour, CLEAR, CLEAR, self._colour()))
+            centre, radii = rng.uniform(110, 250, 2), rng.uniform(30, 110) * rng.uniform(0.6, 1, 2)
+            box, width, pick = [*centre - radii, *centre + radii], int(rng.integers(14, 55)), rng.random()
+            if pick < 0.3:
+                draw.ellipse(box, fill)
+            elif pick < 0.6:
+                draw.arc(box, start := rng.uniform(0, 360), start + rng.uniform(100, 360), fill, width)
+            elif pick < 0.85:
+                draw.line(rng.uniform(40, 320, 2 * rng.integers(2, 5)).tolist(), fill, width, "curve")
+            else:
+                draw.polygon(rng.uniform(20, 340, 6).tolist(), fill)
+        return trimmed(canvas.reduce(3))
+
     def _seal(self, colour: Colour) -> Image.Image:
         """Rings, with lettering around an emblem."""
         rng, canvas = self.rng, Image.new("RGBA", (260, 260))
@@ -138,13 +159,15 @@ class Stamps:
             ImageDraw.Draw(canvas).ellipse(
                 (inset, inset, 259 - inset, 259 - inset), None, colour, int(rng.integers(2, 7))
             )
-        text, font = self._words(int(rng.integers(20, 34)))
+        text, font = self._words(int(rng.integers(20, 44)))
+        weight = rng.uniform(0, 1.5)
         for index, angle in enumerate(np.arange(0, rng.uniform(200, 350), font.size * rng.uniform(0.45, 0.7))):
             letter = Image.new("RGBA", (48, 48))
-            ImageDraw.Draw(letter).text((24, 24), text[index % len(text)], colour, font, "mm", stroke_width=0.5)
+            ImageDraw.Draw(letter).text((24, 24), text[index % len(text)], colour, font, "mm", stroke_width=weight)
             spot = int(106 + 97 * np.sin(np.radians(angle))), int(106 - 97 * np.cos(np.radians(angle)))
             canvas.alpha_composite(letter.rotate(-angle, Image.Resampling.BILINEAR), spot)
         emblem = self._emblem(colour)
+        emblem.thumbnail((140, 140))
         canvas.alpha_composite(emblem, (130 - emblem.width // 2, 130 - emblem.height // 2))
         return canvas.rotate(rng.uniform(-120, 120) * (rng.random() < 0.3), Image.Resampling.BILINEAR)
 
@@ -153,18 +176,30 @@ class Stamps:
         return (0, 0, 0, 255) if sum(colour[:3]) > 300 else (255, 255, 255, 255)
 
     def _styled(self, stamp: Image.Image, colour: Colour) -> Image.Image:
-        """Sometimes a shadow, coloured fringes, a plate or a frame."""
+        """Sometimes a gradient or a bevel; sometimes a shadow, a glow, coloured fringes, a plate or a frame."""
         rng, style = self.rng, self.rng.random()
         stamp = stamp.crop((-14, -14, stamp.width + 14, stamp.height + 14))
+        alpha, finish = stamp.getchannel("A"), rng.random()
+        if finish < 0.05:
+            stamp.paste(
+                self._colour(), mask=Image.linear_gradient("L").rotate(90 * int(rng.integers(4))).resize(stamp.size)
+            )
+        elif finish < 0.1:
+            for edge, step in (("white", 2), ("black", -2)):
+                stamp.paste(edge, mask=ImageChops.subtract(alpha, ImageChops.offset(alpha, step)))
+        stamp.putalpha(alpha)
         below, box = Image.new("RGBA", stamp.size), (0, 0, stamp.width - 1, stamp.height - 1)
         shade, shift = (*self._contrast(colour)[:3], int(rng.integers(120, 256))), int(rng.integers(1, 5))
-        if style < 0.12:
-            below.paste(shade, mask=ImageChops.offset(stamp, shift))
-        elif style < 0.17:
+        if style < 0.14:
+            softness = one_of(rng, (0, 0, 1, 2, 4))
+            shadow = ImageChops.offset(alpha, shift * (softness < 4)).filter(ImageFilter.GaussianBlur(softness))
+            below.paste(shade, (0, 0, *stamp.size))
+            below.putalpha(shadow.point(lambda level: level * shade[3] // 255))
+        elif style < 0.2:
             for sign in (-1, 1):
                 below.paste((*rng.integers(0, 256, 3).tolist(), 255), mask=ImageChops.offset(stamp, sign * shift))
-        elif style < 0.19:
+        elif style < 0.22:
             ImageDraw.Draw(below).rounded_rectangle(box, int(rng.integers(14)), shade)
-        elif style < 0.23:
+        elif style < 0.26:
             ImageDraw.Draw(below).rounded_rectangle(box, int(rng.integers(14)), None, colour, shift + 1)
         return trimmed(Image.alpha_composite(below, stamp))

@@ -5,13 +5,18 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from .chance import clouds, grain, log_uniform, noise, one_of
+from .chance import clouds, grain, ink, log_uniform, noise, one_of
 
 Kernel = Image.Resampling
 
 
 def busyness(image: np.ndarray) -> float:
     return float(cv2.norm(image[::4, :-2:4, 1], image[::4, 2::4, 1], cv2.NORM_L1))
+
+
+def flatness(image: np.ndarray) -> float:
+    """The share of pixels that equal their neighbour exactly."""
+    return float((image[:-1:3, :-1:3] == image[1::3, 1::3]).all(2).mean())
 
 
 def jpeg(image: np.ndarray, quality: int) -> np.ndarray:
@@ -32,7 +37,7 @@ def _defocused(rng: Generator, image: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.GaussianBlur(image, (0, 0), across, sigmaY=down)
 
 
-def _sharpened(image: np.ndarray, amount: float) -> np.ndarray:
+def sharpened(image: np.ndarray, amount: float) -> np.ndarray:
     return cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), 1), -amount, 0)
 
 
@@ -52,7 +57,7 @@ def shrunk(rng: Generator, image: np.ndarray, clean: bool) -> np.ndarray:
     if clean:
         return image
     if rng.random() < 0.12:  # sharpened by a website
-        image = _sharpened(image, 0.6)
+        image = sharpened(image, 0.6)
     if rng.random() < 0.1:
         image = _recompressed(rng, image, int(rng.integers(50, 95)))
     noisy = rng.random() < 0.5
@@ -70,6 +75,16 @@ def aged(rng: Generator, image: np.ndarray) -> np.ndarray:
     low, high = rng.uniform(0, 60), rng.uniform(175, 255)
     table = low + (high - low) * ramp + cast * (0.5 + np.sin(np.pi * ramp) / 2) * (rng.random() < 0.7)
     return cv2.LUT(cv2.addWeighted(image, colour, grey, 1 - colour, 0), table.clip(0, 255).astype(np.uint8)[None])
+
+
+def framed(rng: Generator, image: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """`image` within bars, a border or a collage with `other`. All run off the picture, as a painted block does not."""
+    size, pick = len(image), rng.random()
+    ground = other if pick < 0.15 else np.full_like(image, one_of(rng, (0, 0, 255, 255, ink(rng))))
+    inside = np.ones((size, size), bool)
+    for turn in np.add(one_of(rng, ([0], [0], [0, 1], [0, 2], [0, 1, 2, 3])), rng.integers(4)):
+        np.rot90(inside, turn)[: int(log_uniform(rng, 3, 0.45 * size))] = False
+    return np.where(inside[..., None], image, ground)
 
 
 def _lit(rng: Generator, relief: np.ndarray) -> np.ndarray:
@@ -95,7 +110,7 @@ def weathered(rng: Generator, image: np.ndarray, crazing: np.ndarray) -> np.ndar
     if rng.random() < 0.4:  # the lens was softer than the scanner
         image = _defocused(rng, image, rng.uniform(0.4, 1.1))
     image = _added(image, surface)
-    return _sharpened(image, rng.uniform(0.3, 1.2)) if rng.random() < 0.25 else image
+    return sharpened(image, rng.uniform(0.3, 1.2)) if rng.random() < 0.25 else image
 
 
 def worn(rng: Generator, image: np.ndarray, most_blur: float = 1.8, most_grain: float = 15) -> np.ndarray:

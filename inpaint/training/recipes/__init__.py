@@ -3,7 +3,7 @@
 from .detection import Detect, DetectScratches
 from .enhancing import Restore, Sharpen, Upscale
 from .faces import Blend, Generate, Predict, PredictUnsupervised
-from .filling import Fill
+from .filling import Fill, FillBlind
 from .finding import Find
 from .layout import Layout
 from .recipe import Recipe
@@ -12,3 +12,4 @@ from .unmixing import Unmix
 _OWN = (Detect, Layout, Unmix, Fill, Upscale, Sharpen, DetectScratches, Restore, Find, Generate, Predict, Blend)
 RECIPES: dict[str, type[Recipe]] = {recipe.network: recipe for recipe in _OWN}
 RECIPES["face-prior-unsupervised"] = PredictUnsupervised
+RECIPES["filler-blind"] = FillBlind

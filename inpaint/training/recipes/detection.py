@@ -12,12 +12,14 @@ from ..chance import one_of
 from ..samples import Sample
 from .recipe import COVERED, Figures, Recipe, dilate, per_sample
 
+ALARM = 25  # pixels
+
 
 class Detect(Recipe):
     """Cross-entropy and Dice. Scenes that raise a false alarm come round again."""
 
     network = "detector"
-    rate, shapes = 8e-4, ((128, 24), (128, 24), (208, 10))
+    rate, shapes = 5e-4, ((128, 24), (128, 24), (208, 10))
     needs: tuple[str, ...] = ("fonts",)
     remembers = ("hard",)
     channels: tuple[str, ...] = ("overlay", "mark", "opaque")
@@ -47,10 +49,11 @@ class Detect(Recipe):
             logits, target, torch.lerp(1 + 0.5 * near, 2 * visible, truth), reduction="none"
         )
         loss = 3 * (surprise.mean((2, 3)) + 0.01).sqrt().mean() + 0.4 * (1 - dice).mean()
-        alarms = per_sample((chance[:, :1] > 0.7) * (1 - near)) > 25
-        hard.extend(samples[i]["scene"] for i in range(again, count) if alarms[i])
+        alarms = per_sample((chance[:, :1] > 0.8) * (1 - dilate(near, 4)))[again:]
+        if alarms.max() > ALARM:  # only a batch's worst, or mild ones would crowd the real ones out
+            hard.append(samples[again + int(alarms.argmax())]["scene"])
         scores = 2 * overlap.sum(0) / (size.sum(0) + 1)
-        return loss, dict(zip(self.channels, scores, strict=True)) | {"alarms": alarms.float().mean()}
+        return loss, dict(zip(self.channels, scores, strict=True)) | {"alarms": (alarms > ALARM).float().mean()}
 
 
 class DetectScratches(Detect):

@@ -9,6 +9,7 @@ from torch import Tensor
 from ...nets.blender import hints
 from ...nets.face import GROUP, SIZE, structure
 from ..face_losses import contextual, gradient_difference, realism, subsequence
+from ..losses import pull, structure_distance, windows
 from .recipe import Figures, Recipe, dilate, per_sample
 
 UNGUIDED = 0.06  # share of faces without landmarks, so that one generator serves the variants M1 and M2 too
@@ -16,12 +17,6 @@ UNGUIDED = 0.06  # share of faces without landmarks, so that one generator serve
 
 def _psnr(output: Tensor, target: Tensor, region: Tensor) -> Tensor:
     return -10 * (per_sample((output - target).square() * region).sum() / (3 * region.sum() + 1) + 1e-6).log10()
-
-
-def _pull(loss: Tensor, output: Tensor) -> Tensor:
-    """The direction in which `loss` pulls each face. Scaled to one length, losses need no tuned weights."""
-    (gradient,) = torch.autograd.grad(loss, output)
-    return gradient / (per_sample(gradient.square()).sqrt()[:, None, None, None] + 1e-12)
 
 
 class Lifelike(Recipe):
@@ -36,35 +31,20 @@ class Lifelike(Recipe):
         trunk = self.modules["layout"].get_submodule("trunk")
         self.features = self.fast(lambda image: trunk(image, 0)[:3])
 
-    def _unlikeness(self, output: Tensor, target: Tensor, region: Tensor) -> Tensor:
-        """A perceptual loss on a random window of `region`, which is cheap and cannot favour one pixel grid."""
-        spots = torch.multinomial(region.flatten(1) + 1e-6, 1)
-        corners = torch.cat([spots // SIZE, spots % SIZE], 1) - self.WINDOW // 2
-        corners = corners.clamp(8, SIZE - self.WINDOW - 8) + torch.randint_like(corners, -8, 9)
-        windows = [np.s_[i, :, y : y + self.WINDOW, x : x + self.WINDOW] for i, (y, x) in enumerate(corners.tolist())]
-        ours, theirs = (
-            torch.stack([faces[window] for window in windows]).contiguous(memory_format=torch.channels_last)
-            for faces in (output, target)
-        )
-        with torch.no_grad():
-            wanted = self.features(theirs)
-        pairs = zip(self.features(ours), wanted, strict=True)
-        return torch.stack([(a - b).float().abs().mean() / b.float().mean() for a, b in pairs]).mean()
-
     def judged(
         self, output: Tensor, target: Tensor, lines: Tensor, region: Tensor, seen: Tensor
     ) -> tuple[Tensor, Figures]:
         """The loss of both `output` and the critic. Pixels count by `seen`, and looks within `region`."""
         face, critic = output.detach().requires_grad_(), self.others[-1]
-        pull = _pull((contextual(face, target, seen) + 0.3 * gradient_difference(face, target, seen)).sum(), face)
-        figures = {"unlike": self._unlikeness(torch.lerp(target, face, region), target, region)}
-        pull, loss = pull + self.PERCEPTUAL * _pull(figures["unlike"], face), output.new_zeros(())
+        pulls = pull((contextual(face, target, seen) + 0.3 * gradient_difference(face, target, seen)).sum(), face)
+        fake, cut = torch.lerp(target, face, region), windows(region, self.WINDOW)
+        figures = {"unlike": structure_distance(self.features, cut(fake), cut(target))}
+        pulls, loss = pulls + self.PERCEPTUAL * pull(figures["unlike"], face), output.new_zeros(())
         if self.progress > 0.1:  # the critic teaches nothing until the output is a face
-            fake = torch.lerp(target, face, region)
-            pull = pull + self.ADVERSARIAL * _pull(realism(critic(fake, lines), 1, region).sum(), face)
+            pulls = pulls + self.ADVERSARIAL * pull(realism(critic(fake, lines), 1, region).sum(), face)
             fooled, doubted = critic(fake.detach(), lines), critic(target, lines)
             loss = figures["critic"] = (realism(fooled, 0, region) + realism(doubted, 1, region)).mean()
-        return loss + (output * pull).sum() / (50 * len(output)), figures
+        return loss + (output * pulls).sum() / (50 * len(output)), figures
 
 
 class Generate(Lifelike):

@@ -1,8 +1,7 @@
 """What all recipes share."""
 
 import functools
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor, nn
 from ...engine.device import device
 from ..portraits import Portraits
 from ..samples import Sample, Samples
+from ..settings import Settings
 
 Figures = dict[str, Tensor]
 Runner = Callable[..., Any]
@@ -35,24 +35,36 @@ class Recipe:
     remembers: tuple[str, ...] = ()  # the attributes that a checkpoint keeps
     partners: tuple[str, ...] = ()  # networks that learn along with the main one
     helpers: tuple[str, ...] = ()  # frozen networks that `loss` runs
+    switches: tuple[str, ...] = ()  # the parts that `--without` can take out
     # (crop side, batch size), in turn. Small crops teach most per second; large ones teach context.
     shapes: tuple[tuple[int, int], ...]
 
-    def __init__(self, samples: Samples, faces: Path | None, modules: dict[str, nn.Module], eager: bool) -> None:
+    def __init__(self, samples: Samples, settings: Settings, modules: dict[str, nn.Module]) -> None:
         """`modules` has the main network first."""
-        self.samples, self.rng, self.faces, self.device = samples, samples.rng, faces, device()
-        self.modules, self.eager, self.progress = modules, eager, 0.0
+        self.samples, self.rng, self.settings, self.device = samples, samples.rng, settings, device()
+        self.modules, self.progress = modules, 0.0
         self.net = self.fast(next(iter(modules.values())))
         self.others = [self.fast(modules[name]) for name in self.partners]
         self.frozen = [self.fast(modules[name]) for name in self.helpers]
 
+    @staticmethod
+    def critics(helpers: Mapping[str, nn.Module]) -> dict[str, nn.Module]:
+        """Networks that learn along with the main one, and end with the run."""
+        return {}
+
+    def uses(self, part: str) -> bool:
+        return part not in self.settings.without
+
+    def halved(self, net: Runner) -> Runner:
+        return torch.autocast(self.device.type, torch.bfloat16)(net)
+
     def fast(self, net: Runner) -> Runner:
-        return torch.autocast(self.device.type, torch.bfloat16)(torch.compile(net, dynamic=False, disable=self.eager))
+        return self.halved(torch.compile(net, dynamic=False, disable=self.settings.eager))
 
     @functools.cached_property
     def portraits(self) -> Portraits:
-        assert self.faces, "see `needs`"
-        return Portraits(self.faces, self.rng)
+        assert self.settings.faces, "see `needs`"
+        return Portraits(self.settings.faces, self.rng)
 
     def show(self, *batches: Tensor) -> None:
         """The rows of the sample sheet: what goes in, what comes out, and what should."""

@@ -79,6 +79,9 @@ class Unmix(Recipe):
             missed = per_sample(found * truth[:fresh]) < 0.3 * per_sample(truth[:fresh])
             brushed = (missed | (torch.rand(fresh).to(found) < 0.08))[:, None, None, None]
             found = torch.where(brushed, dilate(truth[:fresh], int(log_uniform(self.rng, 1, 12))), found)
+            # The SDN often sees only a part of a mark, and the unmixer must find the rest.
+            gaps = F.interpolate(torch.randn(fresh, 1, 3, 3).to(found), (side, side), mode="bilinear")
+            found = found * (8 * gaps + torch.where(torch.rand_like(gaps[..., :1, :1]) < 0.2, 2, 99)).sigmoid()
             guess, outline = self.guess(opacity[fresh:], ink[fresh:], cover[fresh:])
             scenes, alarms = self.false_alarms(side, clean).split(3, 1)
             image, target = (
