@@ -8,6 +8,7 @@ from .errors import InpaintError, InputError, WeightsError
 if TYPE_CHECKING:
     from .api import ClipResult, Result, blind, faces, remove, restore, upscale, watermark
 
+__version__ = "0.2.0"
 __all__ = [
     "ClipResult",
     "InpaintError",

@@ -1,51 +1,36 @@
 """The Python API, which the commands and the page call too."""
 
-import functools
-import itertools
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from . import media, tasks
-from .clip_result import ClipResult, Spool
-from .engine.progress import Listener, Progress
+from .clip_result import ClipResult
+from .engine.progress import Listener
 from .engine.regions import differing
 from .errors import InputError
 from .media import ClipSource, Source
 from .result import Result
 from .tasks import DETAIL, ENLARGE, FPS, METHOD, SCALE, SENSITIVITY, Task
-from .tasks.faces import Tally, repair_frames, repair_portrait
-from .tasks.job import Job, Outcome
+from .tasks.job import Job
 from .tasks.options import Point
-from .tasks.overlay import remove_overlays
-from .tasks.remove import remove_objects
-from .tasks.restore import restore_print
-from .tasks.upscale import enlarge
-
-WORK: dict[Task, Callable[..., Outcome]] = {
-    tasks.BLIND: functools.partial(remove_overlays, marks_only=False),
-    tasks.WATERMARK: functools.partial(remove_overlays, marks_only=True),
-    tasks.UPSCALE: enlarge,
-    tasks.RESTORE: restore_print,
-    tasks.FACES: repair_portrait,
-    tasks.REMOVE: remove_objects,
-}
+from .work import ClipWork, PhotoWork, Runner, at_once
 
 
-def run(task: Task, image: Source, mask: Source | None, progress: Listener | None, **options: Any) -> Result:
+def run(
+    task: Task, image: Source, mask: Source | None, progress: Listener | None, runner: Runner = at_once, **options: Any
+) -> Result:
     start, options = time.perf_counter(), task.checked(options)
     source = media.read(image)
-    job = Job(
-        source.rgb(), source.alpha, None if mask is None else media.read_mask(mask, source.shape), Progress(progress)
-    )
+    job = Job(source.rgb(), source.alpha, None if mask is None else media.read_mask(mask, source.shape))
     if job.mask is not None and job.mask.any() and job.leaves_nothing(job.mask):
         raise InputError(
             f"{media.label(mask, 'mask')}: the mask covers the whole photo; only the damage should be white"
         )
     try:
-        outcome = WORK[task](job, **options)
+        outcome = runner(PhotoWork(task, job, options), progress)
     except InputError as error:
         raise InputError(f"{media.label(image, 'image')}: {error}") from None
     if outcome.redrawn:
@@ -62,23 +47,16 @@ def _files(*sources: object) -> tuple[Path, ...]:
 
 
 def run_clip(
-    video: ClipSource, mask: Source | ClipSource | None, progress: Listener | None, **options: Any
+    video: ClipSource,
+    mask: Source | ClipSource | None,
+    progress: Listener | None,
+    runner: Runner = at_once,
+    **options: Any,
 ) -> ClipResult:
     start, options = time.perf_counter(), tasks.FACES.checked(options)
-    clip, spool, tally = media.open_clip(video, options["fps"]), Spool(), Tally()
+    clip = media.open_clip(video, options["fps"])
     masks, mask_files = (None, ()) if mask is None else media.read_masks(mask, clip)
-
-    def report(count: int) -> None:
-        """Reading runs ahead of repairing, and both take time."""
-        Progress(progress).report(min(1, count / (2 * clip.count)), "Repairing")
-
-    steps = map(report, itertools.count())
-    for frame in repair_frames(
-        (image for image, _ in zip(clip.images(), steps, strict=False)), masks, options["sensitivity"]
-    ):
-        spool.add(frame)
-        tally.add(frame)
-        next(steps)
+    spool, tally = runner(ClipWork(clip.images, masks, clip.count, clip.shape, options["sensitivity"]), progress)
     inputs, seconds = _files(*clip.files, mask, *mask_files), time.perf_counter() - start
     return ClipResult(clip, spool, options["lossless"], bool(tally.damaged), tally.summary(), seconds, inputs)
 
@@ -170,7 +148,7 @@ def faces(
         lossless: Save video without loss.
         fps: The rate of frames that come as separate files.
     """
-    options = {"sensitivity": sensitivity, "lossless": lossless, "fps": fps}
+    options: dict[str, Any] = {"sensitivity": sensitivity, "lossless": lossless, "fps": fps}
     if media.is_clip(video):
         return run_clip(cast(ClipSource, video), mask, progress, **options)
     return run(tasks.FACES, cast(Source, video), cast(Source | None, mask), progress, **options)

@@ -1,16 +1,19 @@
 """The command line: thin commands over the API."""
 
 import argparse
+import contextlib
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .errors import InpaintError
+from .errors import InpaintError, require
 from .tasks import TASKS
 from .tasks.options import Choice, Flag, Number, Option, Point, Points
 from .training.commands import add_training
+
+BAR = "{percentage:3.0f}%|{bar:20}| {elapsed}<{remaining} {desc}"
 
 
 def _point(text: str) -> Point:
@@ -46,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         inputs = (
             "A video, a GIF, a photo, a folder of frames or of videos."
             if task.clips
-            else "A photo, or a folder of photos."
+            else "A photo, or a folder of photos, with its subfolders."
         )
         add("inputs", nargs="+", type=Path, metavar="INPUT", help=inputs)
         add("-o", "--out", required=True, help="A folder, or a file name when there is one input.")
@@ -59,23 +62,61 @@ def _parser() -> argparse.ArgumentParser:
                 **{"default": option.default, "help": option.help} | _argument(option),
             )
         add("--overwrite", action="store_true", help="Replace files in the output folders; inputs are still kept.")
+        add("--ray", metavar="ADDRESS", help="Run on this Ray cluster: host:port, or auto. Needs the ray extra.")
+    commands.add_parser("serve", help="Opens the app in your browser.").set_defaults(run=_serve)
     add_training(commands)
+    publishing = commands.add_parser("publish", help="Creates or updates a Hugging Face Space and its weights.")
+    publishing.set_defaults(run=_publish)
+    publishing.add_argument("repository", metavar="OWNER/NAME", help="Of both the model repository and the Space.")
+    publishing.add_argument("--hardware", default="zero-a10g", help="Of a new Space. Default: ZeroGPU.")
+    publishing.add_argument("--dry-run", action="store_true", help="List the files, and send nothing.")
     return parser
 
 
 def _repair(args: argparse.Namespace) -> int:
     task = TASKS[args.command]
     options = task.checked(vars(args))
-    from .batch import Batch  # imports torch
+    from tqdm import tqdm
+
+    from .batch import Batch, Done, work  # imports torch
 
     batch, failed = Batch(task, args.inputs, args.out, args.mask, args.save_masks, args.overwrite), False
-    for outcome in batch.run(options):
-        if isinstance(outcome, InpaintError):
-            failed = True
-            print(f"error: {outcome}", file=sys.stderr)
-        else:
-            print(outcome, flush=True)
+    with contextlib.ExitStack() as stack:
+        workers = work.in_turn()
+        if args.ray:
+            require("ray", extra="ray")
+            from .batch.cluster import cluster
+
+            workers = stack.enter_context(cluster(args.ray))
+        bar = stack.enter_context(tqdm(total=1, leave=False, disable=None, bar_format=BAR))
+
+        def listener(share: float, label: str) -> None:
+            bar.set_description_str(label, refresh=False)
+            bar.update(share - bar.n)
+
+        for outcome in batch.run(options, listener, workers):
+            if isinstance(outcome, Done):
+                bar.write(f"{outcome.source} -> {outcome.result}: {outcome.summary}")
+                sys.stdout.flush()
+            else:
+                failed = True
+                bar.write(f"error: {outcome}", sys.stderr)
     return int(failed)
+
+
+def _serve(_: argparse.Namespace) -> int:
+    from .ui import build, launch
+
+    launch(build(), open_browser=sys.stdout.isatty())
+    return 0
+
+
+def _publish(args: argparse.Namespace) -> int:
+    from .publish import publish
+
+    for line in publish(args.repository, args.hardware, args.dry_run):
+        print(line, flush=True)
+    return 0
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -47,6 +47,15 @@ class Spool:
         self.file, self.lock, self.starts = tempfile.TemporaryFile(), threading.Lock(), [0]  # noqa: SIM115
         weakref.finalize(self, self.file.close)
 
+    def __getstate__(self) -> tuple[list[int], bytes]:
+        self.file.seek(0)
+        return self.starts, self.file.read()
+
+    def __setstate__(self, state: tuple[list[int], bytes]) -> None:
+        Spool.__init__(self)
+        self.starts = state[0]
+        self.file.write(state[1])
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from huggingface_hub.constants import HF_HOME
 from mock_hub import Hub
 from pictures import photo, scribbled
 from PIL import Image
@@ -17,6 +18,13 @@ import inpaint.media  # noqa: F401  (teaches Pillow HEIC)
 from inpaint.engine.select import Selector
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_ledger(tmp_path_factory):
+    """Batches remember their files in the user's cache. The Hub's cache stays where it is."""
+    os.environ.setdefault("HF_HOME", HF_HOME)
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture
@@ -58,11 +66,11 @@ def models(tmp_path_factory):
 
 
 @contextlib.contextmanager
-def serving(environment, folder):
+def serving(environment, folder, command=(sys.executable, "app.py"), cwd=ROOT):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = {"GRADIO_SERVER_PORT": str(port), "GRADIO_TEMP_DIR": str(folder / "gradio")}
-    with subprocess.Popen([sys.executable, "app.py"], cwd=ROOT, env=environment | settings) as app:
+    with subprocess.Popen(command, cwd=cwd, env=environment | settings) as app:
         try:
             for _ in range(600):
                 assert app.poll() is None, "the app stopped"

@@ -1,4 +1,6 @@
+import re
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -196,3 +198,18 @@ def test_face_video_can_be_stopped_played_and_downloaded(page, tmp_path):
     expect(video).not_to_have_attribute("src", plain)
     download(page, "Download result").save_as(tmp_path / "out.mp4")
     assert psnr(read(tmp_path / "out.mp4")[masks], clean[masks]) > 26 and len(sounds(tmp_path / "out.mp4")) == 1
+
+
+def test_a_batch_gives_a_gallery_and_a_zip(page, case):
+    page.get_by_role("tab", name="Batch").click()
+    expect(page.get_by_text("a zip of the results")).to_be_visible()
+    names = {"one.png": case.file.read_bytes(), "two.png": case.file.read_bytes(), "a&b<i>.jpg": b"hello"}
+    upload(page, [{"name": name, "mimeType": "image/png", "buffer": data} for name, data in names.items()])
+    expect(page.locator(".drop:visible .filename")).to_have_count(3)
+    page.get_by_role("button", name="Run on all photos").click()
+    expect(status(page)).to_contain_text("Finished 2 of 3 photos")
+    expect(page.locator("p.failed")).to_have_text(re.compile(r"^a[^/]*\.jpg: not a readable image"))
+    expect(page.locator(".results img")).to_have_count(2)
+    with zipfile.ZipFile(download(page, "Download all as a zip").path()) as archive:
+        assert archive.namelist() == ["one.png", "two.png"]
+        assert psnr(pixels(archive.open("two.png")), case.clean) > 30

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import away, f1, photo, psnr, scribbled, watermarked
@@ -10,6 +11,7 @@ from PIL import Image
 from skimage import data
 
 import inpaint
+from inpaint.engine.tuned import Tuned
 
 
 @pytest.mark.parametrize("size", [(360, 240), (2400, 1600)])
@@ -152,3 +154,28 @@ def test_a_large_block_in_a_jpeg_leaves_no_rim(tmp_path):
     damaged[563:763, 203:703] = (30, 220, 60)
     Image.fromarray(damaged).save(tmp_path / "a.jpg", quality=80)
     assert np.array(inpaint.blind(tmp_path / "a.jpg").mask)[563:763, 203:703].mean() > 0.995 * 255
+
+
+@pytest.mark.parametrize("task", ["blind", "watermark", "remove", "faces"])
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
+@given(SIDES, SIDES, st.sampled_from(["1", "L", "LA", "P", "RGB", "RGBA", "CMYK", "I;16"]), st.integers(0, 99))
+def test_every_task_keeps_the_size_and_all_outside_any_mask(task, height, width, mode, seed):
+    image = Image.fromarray(photo(size=(width, height))).convert("L" if mode == "I;16" else "RGB").convert(mode)
+    mask = np.random.default_rng(seed).random((height, width)) < 0.002 * (height * width > 4000)
+    result = getattr(inpaint, task)(image, mask)
+    assert result.image.size == image.size
+    assert np.array_equal(result.picture.samples()[away(mask)], result.source.samples()[away(mask)])
+
+
+def test_running_out_of_memory_is_met_with_smaller_tiles(monkeypatch):
+    def limited(net, image, *more, forward=Tuned.forward):
+        if image[0, 0].numel() > most:
+            raise torch.OutOfMemoryError
+        return forward(net, image, *more)
+
+    monkeypatch.setattr(Tuned, "forward", limited)
+    damaged, most = scribbled(clean := photo(size=(720, 480)))[0], 400 * 400
+    assert psnr(inpaint.blind(damaged).array, clean) > 30
+    most = 10
+    with pytest.raises(inpaint.InputError, match="not enough memory"):
+        inpaint.upscale(damaged)

@@ -116,7 +116,7 @@ def test_each_switch_changes_what_is_learnt(data, tmp_path, small):
 
 def test_an_ablation_trains_anew_and_scores(data, small, sam, monkeypatch, capsys):
     photos = str(data / "photos")
-    monkeypatch.setattr(sys, "argv", ["", photos, photos, "--steps=1", "--batches=1", "--rows", "layout"])
+    monkeypatch.setattr(sys, "argv", ["", photos, photos, "--steps=1", "--batches=1", "--fresh", "--rows", "layout"])
     ablations.main()
     row = json.loads(capsys.readouterr().out.splitlines()[-1])
     assert row["without"] == ["layout"] and 12 < row["psnr"] < 40 and 0 < row["features"] < 1
@@ -126,7 +126,7 @@ def test_fresh_networks_start_from_their_parents(sam):
     def tensor(net, name):
         return net.state_dict()[name]
 
-    shipped = weights.network("detector")
+    shipped = weights.load_all()["detector"]
     assert torch.equal(tensor(fresh("scratches", weights.PACKAGED), "head.bias"), tensor(shipped, "head.bias")[:4])
     first, second = (fresh(name, weights.PACKAGED) for name in ("detector", "layout"))
     assert torch.equal(tensor(first, "trunk.conv1.weight"), tensor(second, "trunk.conv1.weight"))

@@ -2,10 +2,11 @@ import json
 import shutil
 
 import pytest
+import torch
 from pictures import pixels, psnr
 
 import inpaint
-from inpaint.engine import weights
+from inpaint.engine import run, tuned, weights
 
 MANIFEST = json.loads((weights.PACKAGED / weights.MANIFEST).read_text())
 
@@ -51,3 +52,13 @@ def test_hub_weights_are_cached_and_then_work_offline(case, hub, tmp_path):
     assert len(list(hub.cache.rglob("*.safetensors"))) == len(weights.NAMES)
     assert repair("team/weights@v1", "offline.png").returncode == 0
     assert psnr(pixels(tmp_path / "offline.png"), case.clean) > 30
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("name", ["detector", "upscaler", "restorer"])
+def test_tuning_keeps_what_a_network_gives(case, monkeypatch, name, dtype):
+    monkeypatch.setattr(tuned, "precision", lambda: dtype)
+    net, image = weights.load_all()[name], run.tensor(case.damaged[:96, :96] / 255)
+    plain, fast = (each(image) for each in (net, tuned.Tuned(net)))
+    error = (plain.sigmoid() - fast.sigmoid() if name == "detector" else plain - fast).abs().mean()
+    assert fast.dtype == torch.float32 and error < (1e-5 if dtype == torch.float32 else 1e-3)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..nets.sdn import OPAQUE
 from . import run
+from .memory import tile_side
 from .progress import Progress
 from .regions import (
     Region,
@@ -55,7 +56,9 @@ def scan(images: dict[int, np.ndarray], name: str, progress: Progress) -> dict[i
     """The probabilities of the SDN `name` over a pyramid, from the finest size that is searched to the coarsest."""
     shapes = {factor: image.shape[:2] for factor, image in images.items() if image.size <= 3 * MOST_PIXELS}
     maps: dict[int, np.ndarray] = {}
-    for factor, tile in progress.over([(f, tile) for f, shape in shapes.items() for tile in tiles(shape, TILE)]):
+    for factor, tile in progress.over(
+        [(f, tile) for f, shape in shapes.items() for tile in tiles(shape, tile_side(TILE))]
+    ):
         window = grown(tile, MARGIN, shapes[factor])
         chances = run.detector(name, floats(images[factor][window]))[within(tile, window)]
         maps.setdefault(factor, np.empty((*shapes[factor], chances.shape[2]), np.float32))[tile] = chances
@@ -132,9 +135,7 @@ def sharpest(levels: list[Level]) -> list[Level]:
         mask = level.chance > 0.5
         labels: np.ndarray = cv2.connectedComponents(mask.view(np.uint8))[1]
         news = mask & ~widened(resized_mask(found, mask.shape, 0.2), 1)
-        fresh = np.bincount(labels.ravel(), news.ravel()) > 0.15 * np.bincount(labels.ravel())
-        if found.any():
-            level = level.only(widened(fresh[labels], 3))
-        result.append(level)
-        found |= enlarged_mask(fresh[labels], level.factor // levels[0].factor, found.shape)
+        mask[mask] = (np.bincount(labels[mask], news[mask]) > 0.15 * np.bincount(labels[mask]))[labels[mask]]
+        result.append(level.only(widened(mask, 3)) if found.any() else level)
+        found |= enlarged_mask(mask, level.factor // levels[0].factor, found.shape)
     return result

@@ -13,10 +13,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..nets import STRIDE
+from ..nets.blocks import box_blur
 from . import run
+from .memory import tile_side
 from .progress import Progress
 from .regions import Box, floats, grown, integers, is_grey, transparent, within
-from .weights import network
+from .tuned import Tuned, network
+from .weights import load_all
 
 FADE = 4  # pixels over which a tile fades in, for models that look further than the margin
 
@@ -33,7 +36,7 @@ class Step:
 def _even_kept(image: Tensor, result: Tensor) -> Tensor:
     """Exactly even areas, such as a logo's white ground, keep their exact colour."""
     steps = F.pad(image.diff(dim=2), (0, 0, 0, 1)).abs() + F.pad(image.diff(dim=3), (0, 1)).abs()
-    even = F.max_pool2d(steps.sum(1, keepdim=True), 5, 1, 2) == 0
+    even = box_blur(steps.sum(1, keepdim=True), 2) == 0
     if not even.any():
         return result
     both = F.interpolate(torch.cat([image, even], 1), result.shape[2:], mode="bilinear")
@@ -44,15 +47,15 @@ RESTORER = Step(lambda image: _even_kept(image, network("restorer")(image)), sid
 
 
 @functools.lru_cache(maxsize=2)
-def _between(faithful: nn.Module, sharp: nn.Module, detail: float) -> nn.Module:
+def _between(faithful: nn.Module, sharp: nn.Module, detail: float) -> Tuned:
     net = copy.deepcopy(faithful)
     for weight, other in zip(net.parameters(), sharp.parameters(), strict=True):
         weight.lerp_(other, detail)
-    return net
+    return Tuned(net)
 
 
 def upscaler(detail: float) -> Step:
-    net = _between(network("upscaler"), network("upscaler-sharp"), detail)
+    net = _between(load_all()["upscaler"], load_all()["upscaler-sharp"], detail)
     return Step(lambda image: _even_kept(image, net(image)), side=384, margin=32)
 
 
@@ -97,7 +100,7 @@ def applied(image: np.ndarray, step: Step, scale: int, progress: Progress) -> np
     result = np.empty((len(image) * scale, image.shape[1] * scale, image.shape[2]), image.dtype)
     grey = is_grey(image)
     ramp = (np.arange(FADE * scale, dtype=np.float32) + 0.5) / (FADE * scale)
-    for tile in progress.over(_tiles(image.shape, step.side)):
+    for tile in progress.over(_tiles(image.shape, tile_side(step.side))):
         window = grown(tile, step.margin, image.shape)
         rows, columns = (slice(max(0, s.start - FADE), s.stop) for s in tile)
         box = _scaled((rows, columns), scale)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import run
+from .memory import tile_side
 from .progress import Progress
 from .regions import (
     Box,
@@ -26,7 +27,7 @@ from .regions import (
 from .texture import textured
 
 PATCH_RADIUS = 26  # of the hole where patch matching starts; smaller borrows coarser texture too
-BLOCK = 384  # the most that is filled at once, at the SIN's size
+BLOCK = 512  # the most that is filled at once, at the SIN's size
 
 
 def _radius(hole: np.ndarray) -> float:
@@ -41,12 +42,13 @@ def _factor(radius: float, most: int) -> int:
 
 def _guide(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The SIN sees edges best at full size, and the far side of a hole at half."""
-    (filled, layout), distance = run.filler(image, hole), depth(hole)
+    distance, half = depth(hole), reduced(hole.shape, 2)
+    small, small_hole = resized(image, half), resized_mask(hole, half, 0)
+    layout = run.layout(small, small_hole)
+    filled = run.filler(image, hole, layout)
     if distance.max() > 8:
-        half = reduced(hole.shape, 2)
         # Mirrored, so that its errors differ from the first pass's.
-        far = run.filler(resized(image, half)[:, ::-1], resized_mask(hole, half, 0)[:, ::-1])[0][:, ::-1]
-        far = resized(far, hole.shape)
+        far = resized(run.filler(small[:, ::-1], small_hole[:, ::-1], layout[:, ::-1])[:, ::-1], hole.shape)
         filled += (far - filled) * (distance / 20).clip(0, 0.5)[..., None]
     return filled, layout
 
@@ -87,7 +89,7 @@ def _jobs(hole: np.ndarray, most: int) -> Iterator[tuple[float, int, Box, np.nda
             if thick.any():
                 yield from ((r, f, placed(box, region.box), part) for r, f, box, part in _jobs(mask & ~thick, most))
                 mask = thick
-        for block in busy_tiles(mask, BLOCK * factor):
+        for block in busy_tiles(mask, tile_side(BLOCK) * factor):
             yield radius, factor, placed(block, region.box), mask[block]
 
 

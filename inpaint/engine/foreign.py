@@ -34,7 +34,7 @@ def load(source: str, purpose: str) -> Any:
     try:
         from spandrel import ModelLoader  # slow to import
 
-        model = ModelLoader(device()).load_from_file(_file(source)).eval()
+        model = ModelLoader().load_from_file(_file(source)).eval()
     except Exception as error:  # the Hub, pickle, safetensors and spandrel each have their own
         raise WeightsError(f"{source}: cannot load the model: {hub.cause(error)}") from error
     if model.purpose != purpose or model.output_channels != 3:
@@ -44,14 +44,14 @@ def load(source: str, purpose: str) -> Any:
 
 
 def upscaler(source: str, scale: int) -> Step:
-    model = load(source, "SR")
+    model = load(source, "SR").to(device())
     if model.scale < scale:
         raise InputError(f"the model enlarges only ×{model.scale}, so the scale cannot be {scale}")
     return Step(lambda image: model(image.contiguous()), side=256, margin=32)
 
 
 def painter(source: str) -> Painter:
-    model = load(source, "Inpainting")
+    model = load(source, "Inpainting").to(device())
 
     @torch.inference_mode()
     def paint(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

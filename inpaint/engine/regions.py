@@ -58,7 +58,8 @@ def pyramid(image: np.ndarray, side: int) -> dict[int, np.ndarray]:
     """`image` by shrink factor: 1, 2, 4 and so on, for as long as its long side is at least `side`."""
     images = {1: image}
     while max(image.shape[:2]) >= 2 * side:
-        even = np.pad(image, ((0, len(image) % 2), (0, image.shape[1] % 2), (0, 0)), "edge")
+        below, beside = len(image) % 2, image.shape[1] % 2
+        even = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REPLICATE) if below or beside else image
         images[2 * max(images)] = image = resized(even, reduced(even.shape, 2))
     return images
 
@@ -94,10 +95,15 @@ def mean_depth(mask: np.ndarray) -> float:
 
 
 def widened(mask: np.ndarray, radius: int) -> np.ndarray:
-    if radius > 16:
-        return depth(~mask) <= radius
-    y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
-    return cv2.dilate(mask.astype(np.uint8), (np.hypot(y, x) <= radius + 0.45).astype(np.uint8)) > 0
+    result = np.zeros(mask.shape, bool)
+    if mask.any():
+        box = grown(bounds(mask), 2 * radius, mask.shape)
+        if radius > 16:
+            result[box] = depth(~mask[box]) <= radius
+        else:
+            y, x = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+            result[box] = cv2.dilate(mask[box].astype(np.uint8), (np.hypot(y, x) <= radius + 0.45).astype(np.uint8))
+    return result
 
 
 def grown(box: Box, margin: int, shape: Shape) -> Box:
@@ -117,7 +123,7 @@ def placed(inner: Box, outer: Box) -> Box:
 
 
 def bounds(mask: np.ndarray) -> Box:
-    x, y, width, height = cv2.boundingRect(mask.astype(np.uint8))
+    x, y, width, height = cv2.boundingRect(mask.astype(bool, copy=False).view(np.uint8))
     return slice(y, y + height), slice(x, x + width)
 
 
@@ -143,9 +149,12 @@ class Region:
 
 def groups(mask: np.ndarray, gap: int) -> Iterator[Region]:
     """The parts of `mask`, joined wherever they are at most about `gap` pixels apart."""
-    joined = cv2.dilate(mask.astype(np.uint8), np.ones((gap + 1, gap + 1), np.uint8))
+    if not mask.any():
+        return
+    outer = grown(bounds(mask), gap, mask.shape)  # most of a large photo is empty
+    joined = cv2.dilate(mask[outer].astype(np.uint8), np.ones((gap + 1, gap + 1), np.uint8))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     for label in range(1, count):
         x, y, width, height = stats[label, :4].tolist()
         box = slice(y, y + height), slice(x, x + width)
-        yield Region(box, mask[box] & (labels[box] == label))
+        yield Region(placed(box, outer), mask[outer][box] & (labels[box] == label))

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from ..nets import STRIDE
 from .device import device
-from .weights import network
+from .regions import resized
+from .tuned import network
 
 
 def tensor(pixels: np.ndarray, multiple: int = STRIDE) -> Tensor:
@@ -36,14 +37,12 @@ def layout(image: np.ndarray, hole: np.ndarray) -> np.ndarray:
 
 
 @torch.inference_mode()
-def filler(image: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`image` with `hole` filled by the SIN, and the `layout` that guided it."""
+def filler(image: np.ndarray, hole: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """`image` with `hole` filled by the SIN. `chances` is a `layout`, made at any size."""
     pixels, damage = tensor(image), tensor(hole)
-    chances = network("layout")(pixels, damage).softmax(1)
-    filled = network("filler")(pixels, damage, chances)
-    return array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image.shape), array(
-        chances, image[::8, ::8].shape
-    )
+    guide = tensor(resized(chances, image[::8, ::8].shape), STRIDE // 8)
+    filled = network("filler")(pixels, damage, guide)
+    return array(torch.where(damage > 0.5, filled.clamp(0, 1), pixels), image.shape)
 
 
 @torch.inference_mode()

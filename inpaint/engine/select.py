@@ -34,16 +34,20 @@ def _load_sam() -> Any:
     logging.disable_progress_bar()
     # The repository describes the video model, of which this is the part for single images.
     config = Sam2Config.from_dict(Sam2Config.get_config_dict(folder)[0] | {"model_type": "sam2"})
-    return Sam2Model.from_pretrained(folder, config=config).to(device())  # type: ignore[arg-type]
+    return Sam2Model.from_pretrained(folder, config=config)
 
 
 @functools.lru_cache(1)
-def _sam(period: int) -> Any:
+def _sam_in(period: int) -> Any:
     """None if it cannot be had. The Hub's client takes a while to give up, so it is asked once a period."""
     try:
         return _load_sam()
     except Exception:  # the Hub's client, the file system and transformers each have their own
         return None
+
+
+def loaded_sam() -> Any:
+    return _sam_in(int(time.monotonic() // RETRY_SECONDS))
 
 
 def _at(scores: np.ndarray, spot: Spot) -> Any:
@@ -82,10 +86,10 @@ class Selector:
     """Looks at a photo once, and then answers each click quickly."""
 
     def __init__(self, photo: np.ndarray) -> None:
-        sam = _sam(int(time.monotonic() // RETRY_SECONDS))
+        sam = loaded_sam()
         self.shape = reduced(photo.shape, max(1, max(photo.shape[:2]) / SIDE))
         self.notice = "" if sam else WITHOUT_SAM
-        self.outlines = functools.lru_cache(32)(_by_sam(photo, sam) if sam else _by_layout(photo))
+        self.outlines = functools.lru_cache(32)(_by_sam(photo, sam.to(device())) if sam else _by_layout(photo))
 
     def _solid(self, scores: np.ndarray) -> np.ndarray:
         """The outline without stray specks, and with what it encloses, such as the coffee in a cup."""

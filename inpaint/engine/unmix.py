@@ -9,6 +9,7 @@ from ..nets.unmixer import corrected
 from . import run
 from .consensus import consensus, possible, retraced, without_rim
 from .detect import GAP, Level, certainty
+from .memory import tile_side
 from .progress import Progress
 from .regions import (
     Box,
@@ -40,7 +41,7 @@ CHANCE = 4
 
 
 def _windows(work: np.ndarray) -> list[Box]:
-    return [placed(tile, region.box) for region in groups(work, 8) for tile in busy_tiles(region.mask, TILE)]
+    return [placed(tile, region.box) for region in groups(work, 8) for tile in busy_tiles(region.mask, tile_side(TILE))]
 
 
 def _pass(

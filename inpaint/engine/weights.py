@@ -8,7 +8,6 @@ import re
 from pathlib import Path
 
 import safetensors.torch
-import torch
 from filelock import FileLock
 from torch import nn
 
@@ -16,7 +15,6 @@ from ..atomic import write_atomically
 from ..errors import WeightsError
 from ..nets import ARCHITECTURES
 from . import hub
-from .device import device
 
 PACKAGED = Path(__file__).parent.parent / "weights"
 MANIFEST = "manifest.json"
@@ -46,7 +44,7 @@ def _fetch(source: str, name: str) -> bytes:
 
 
 def load(name: str, source: str) -> nn.Module:
-    """The network `name`, frozen and on the device. Its file must match the manifest exactly."""
+    """The network `name`, frozen and on the CPU. Its file must match the manifest exactly."""
     file = MANIFEST
     try:
         entry = json.loads(_fetch(source, file))["networks"][name]
@@ -61,16 +59,12 @@ def load(name: str, source: str) -> nn.Module:
     except Exception as error:  # the file system, the Hub, JSON, safetensors and torch each have their own
         cause = f"the manifest has no {error}" if isinstance(error, KeyError) else hub.cause(error)
         raise WeightsError(f"{source}/{file}: cannot load the {name} network: {cause}") from error
-    return placed(net)
+    return net.eval().requires_grad_(False)
 
 
 def untrained(name: str, source: str) -> nn.Module:
     entry = json.loads(_fetch(source, MANIFEST))["networks"][name]
-    return placed(ARCHITECTURES[entry["architecture"]](**entry["config"]))
-
-
-def placed(net: nn.Module) -> nn.Module:
-    return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return ARCHITECTURES[entry["architecture"]](**entry["config"])
 
 
 @functools.cache
@@ -82,13 +76,20 @@ def chosen_source() -> str:
     return os.environ.get("INPAINT_WEIGHTS") or str(PACKAGED)
 
 
+@functools.cache
+def _fingerprint(source: str) -> str:
+    _networks(source)  # for its clear errors
+    return hashlib.sha256(_fetch(source, MANIFEST)).hexdigest()
+
+
+def fingerprint() -> str:
+    """Differs between any two sets of weights."""
+    return _fingerprint(chosen_source())
+
+
 def load_all() -> dict[str, nn.Module]:
     """Loaded once, and together: a bad file shows at once, and one run online fills the Hub's cache."""
     return _networks(chosen_source())
-
-
-def network(name: str) -> nn.Module:
-    return load_all()[name]
 
 
 def locked(folder: Path) -> FileLock:

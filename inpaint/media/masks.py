@@ -1,7 +1,8 @@
 """Reads masks, in which white is damage."""
 
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import cast
 
@@ -28,7 +29,7 @@ def read_mask(source: Source, shape: tuple[int, int], of: str = "photo") -> np.n
         source = source.clip(0, 255).astype(np.uint8)
     picture = read(source, "mask")
     _check_size(label(source, "mask"), picture.shape, shape, of)
-    level = np.maximum.reduce(np.moveaxis(picture.rgb(), 2, 0))
+    level = functools.reduce(np.maximum, np.moveaxis(picture.rgb() if picture.cmyk else picture.colour, 2, 0))
     peak = int(level.max())
     light = level > (0 if peak == 1 else max(peak // 2, np.iinfo(level.dtype).max // 8))
     if picture.alpha is None or picture.alpha.min() == picture.alpha.max() > 0:
@@ -37,17 +38,17 @@ def read_mask(source: Source, shape: tuple[int, int], of: str = "photo") -> np.n
     return painted & light if (painted & light).any() else painted
 
 
-def read_masks(source: Source | ClipSource, clip: Clip) -> tuple[Iterator[np.ndarray], tuple[Path, ...]]:
-    """A mask for each frame, from one picture or from a clip of the same length, and the files that they are in."""
+def read_masks(source: Source | ClipSource, clip: Clip) -> tuple[Callable[[], Iterator[np.ndarray]], tuple[Path, ...]]:
+    """What gives a mask for each frame, from one picture or a clip of the same length; and the files that it reads."""
     if not is_clip(source):
-        return itertools.repeat(read_mask(cast(Source, source), clip.shape, "clip")), ()
+        return functools.partial(itertools.repeat, read_mask(cast(Source, source), clip.shape, "clip")), ()
     masks = open_clip(cast(ClipSource, source))
     _check_size(masks.name, masks.shape, clip.shape, "clip")
     if masks.count != clip.count:
         ours, theirs = (sum(1 for _ in each.frames()) if each.container else each.count for each in (masks, clip))
         if ours != theirs:
             raise InputError(f"{masks.name}: the mask has {ours} frames, but the clip has {theirs}")
-    return _each_mask(masks, clip), masks.files
+    return functools.partial(_each_mask, masks, clip), masks.files
 
 
 def _each_mask(masks: Clip, clip: Clip) -> Iterator[np.ndarray]:

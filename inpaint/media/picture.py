@@ -72,8 +72,8 @@ class Picture:
         """A copy that shows `rgb` in `where`. Every other sample keeps its exact value."""
         if not where.any():
             return self
-        colour = self.colour.copy()
-        colour[where] = self._own(rgb[where][None])[0]
+        colour, spots = self.colour.copy(), np.divmod(np.flatnonzero(where), where.shape[1])
+        colour[spots] = self._own(rgb[spots][None])[0]
         return replace(self, colour=colour, original=None)
 
     def redrawn(self, rgb: np.ndarray, alpha: np.ndarray | None) -> Self:

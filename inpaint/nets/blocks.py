@@ -1,5 +1,6 @@
 """Layers that several networks share."""
 
+import functools
 from typing import TypeVar
 
 import torch
@@ -32,6 +33,13 @@ def double(x: Tensor) -> Tensor:
     return F.interpolate(x, scale_factor=2.0, mode="nearest")
 
 
+def merged(layer: nn.Module, coarse: Tensor, *skips: Tensor) -> Tensor:
+    """The 1×1 convolution `layer` of `coarse`, doubled, joined to `skips`; without making that large tensor."""
+    assert isinstance(layer, nn.Conv2d)
+    first, *rest = layer.weight.split([x.shape[1] for x in (coarse, *skips)], 1)
+    return functools.reduce(Tensor.add_, map(F.conv2d, skips, rest), double(F.conv2d(coarse, first, layer.bias)))
+
+
 def pixel_norm(x: Tensor) -> Tensor:
     """Normalises each pixel over its channels, so that a tile's size never changes the result."""
     return x * torch.rsqrt(x.float().square().mean(1, keepdim=True) + 1e-5).to(x.dtype)
@@ -51,7 +59,16 @@ def weighted_mean(x: Tensor, weight: Tensor) -> Tensor:
 
 
 def box_blur(x: Tensor, radius: int) -> Tensor:
-    return F.avg_pool2d(x, 2 * radius + 1, 1, radius, count_include_pad=False)
+    """The mean of the pixels within `radius`. Adding shifted views is many times faster than `avg_pool2d`."""
+
+    def sums(x: Tensor) -> Tensor:
+        padded = F.pad(x, (radius,) * 4)
+        for axis in (2, 3):
+            first, second, *rest = (padded.narrow(axis, start, x.shape[axis]) for start in range(2 * radius + 1))
+            padded = functools.reduce(Tensor.add_, rest, first + second)
+        return padded
+
+    return sums(x) / sums(torch.ones_like(x[:1, :1]))
 
 
 def fine_detail(image: Tensor) -> Tensor:

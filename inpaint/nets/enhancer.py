@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .blocks import conv, zeroed
+from .blocks import box_blur, conv, zeroed
 
 
 class Gated(nn.Module):
@@ -41,7 +41,7 @@ class Enhancer(nn.Module):
         self.head = zeroed(conv(widths[0], 3 * (scale * pack) ** 2))
 
     def forward(self, image: Tensor) -> Tensor:
-        smooth = F.avg_pool2d(F.pad(image, (1, 1, 1, 1), "replicate"), 3, 1)
+        smooth = box_blur(F.pad(image, (1, 1, 1, 1), "replicate"), 1)[..., 1:-1, 1:-1]
         x = self.stem(F.pixel_unshuffle(torch.cat([image * 2 - 1, 16 * (image - smooth)], 1), self.pack))
         skips = [self.encode[0](x)]
         for down, encode in zip(self.down, self.encode[1:], strict=True):

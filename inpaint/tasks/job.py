@@ -21,7 +21,7 @@ class Job:
     photo: np.ndarray  # RGB, uint8 or uint16; not to be written to
     alpha: np.ndarray | None
     mask: np.ndarray | None
-    progress: Progress
+    progress: Progress = Progress()
 
     @functools.cached_property
     def void(self) -> np.ndarray | None:

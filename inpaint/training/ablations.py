@@ -1,4 +1,4 @@
-"""Table 3 of Wang et al.: trains the SIN anew without each of its parts, and scores it on held-out photos."""
+"""Table 3 of Wang et al.: trains the SIN without each of its parts, and scores it on held-out photos."""
 
 import argparse
 import json
@@ -42,6 +42,9 @@ def main() -> None:
     parser.add_argument("held_out", type=Path)
     parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--batches", type=int, default=12, help=f"Of {BATCH} held-out crops.")
+    parser.add_argument(
+        "--fresh", action="store_true", help="Start anew, not from the shipped SIN. Give it more steps."
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", nargs="+", choices=(rows := ("full", *FillBlind.switches)), default=rows)
     args = parser.parse_args()
@@ -49,7 +52,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as out:
             without = () if row == "full" else (row,)
             settings = Settings("filler-blind", args.photos, Path(out), steps=args.steps, eager=True, without=without)
-            train(replace(settings, fresh=True, seed=args.seed))
+            train(replace(settings, fresh=args.fresh, seed=args.seed))
             scores = scored(replace(settings, photos=args.held_out), args.batches)
             print(json.dumps({"without": without} | scores), flush=True)
 

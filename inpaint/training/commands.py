@@ -2,23 +2,17 @@
 
 import argparse
 import dataclasses
-import importlib.util
 import json
 import sys
 from pathlib import Path
 from typing import Any
 
-from ..errors import InpaintError
+from ..errors import require
 from .settings import Settings
 
 
-def _require(module: str) -> None:
-    if not importlib.util.find_spec(module):
-        raise InpaintError('this command needs the train extra: pip install -e ".[train]"')
-
-
 def _evaluate(args: argparse.Namespace) -> int:
-    _require("torchmetrics")
+    require("torchmetrics", extra="train")
     from .evaluate import evaluate
 
     evaluation = evaluate(args.results, args.truth, args.masks, args.detected, not args.quick)
@@ -30,7 +24,7 @@ def _evaluate(args: argparse.Namespace) -> int:
 
 
 def _train(args: argparse.Namespace) -> int:
-    _require("matplotlib")
+    require("matplotlib", extra="train")
     from .run import train
 
     if train(Settings(**{field.name: getattr(args, field.name) for field in dataclasses.fields(Settings)})):

@@ -17,6 +17,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ..atomic import replacing, writing
 from ..engine import weights
+from ..engine.device import device
 from ..errors import InputError
 from . import report
 from .fresh import fresh
@@ -31,6 +32,10 @@ ROWS = 200  # of the loss curves
 WARM_UP = 50  # steps
 
 
+def _placed(net: nn.Module) -> nn.Module:
+    return net.eval().requires_grad_(False).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
 class Run:
     def __init__(self, settings: Settings, team: Team) -> None:
         self.settings, self.team, kind = settings, team, RECIPES[settings.recipe]
@@ -41,7 +46,7 @@ class Run:
         self.helpers = {name: self._load(name) for name in kind.helpers}
         self.kept = nn.ModuleDict(self.learners)
         self.average = AveragedModel(self.kept, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
-        self.learners |= {name: weights.placed(critic) for name, critic in kind.critics(self.helpers).items()}
+        self.learners |= {name: _placed(critic) for name, critic in kind.critics(self.helpers).items()}
         self.net = nn.ModuleDict(self.learners).train().requires_grad_()
         self.steppers = [stepper for learner in self.learners.values() for stepper in optimisers(learner)]
         rng = np.random.default_rng([settings.seed, team.rank])
@@ -54,7 +59,7 @@ class Run:
 
     def _load(self, name: str, anew: bool = False) -> nn.Module:
         with weights.locked(self.settings.out):
-            return fresh(name, self.settings.out) if anew else weights.load(name, str(self.settings.out))
+            return _placed(fresh(name, self.settings.out) if anew else weights.load(name, str(self.settings.out)))
 
     def _parts(self) -> list[Any]:
         return [self.net, self.average, *self.steppers]

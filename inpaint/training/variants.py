@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 
 from ..engine import run, weights
+from ..engine.device import device
 from ..engine.faces.find import looked_at
 from ..engine.regions import floats
 from ..engine.video.frame import Frame
@@ -44,7 +45,10 @@ VARIANTS = {
 class Inpainter:
     def __init__(self, steps: int) -> None:
         names = "face-generator", "face-prior", "face-critic", "face-lstm", "face-lstm-free"
-        self.nets, self.steps = {name: weights.load(name, weights.chosen_source()) for name in names}, steps
+        self.nets, self.steps = (
+            {name: weights.load(name, weights.chosen_source()).to(device()) for name in names},
+            steps,
+        )
 
     def _searched(self, faces: Tensor, holes: Tensor, lines: Tensor) -> Tensor:
         """Equation 2, from a random start."""

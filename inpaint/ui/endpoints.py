@@ -7,19 +7,18 @@ from typing import Any
 
 import gradio as gr
 
-from .. import api, media
+from .. import media
 from ..engine.progress import Listener, Progress
 from ..tasks import Task
 from .controls import control, value
-from .jobs import QUEUE, Steps, explained, repair, saved_clip
+from .jobs import QUEUE, repair, repair_clip, saved_clip
+from .steps import Steps
 
 
 def _deliver(task: Task, source: str, mask: str | None, options: dict[str, Any], listener: Listener) -> tuple[str, str]:
     if task.clips and media.is_clip(source):
         progress = Progress(listener)
-        with explained(source, mask):
-            result = api.run_clip(source, mask, progress.part(0, 0.9).report, **options)
-        return saved_clip(result, progress.part(0.9, 1))
+        return saved_clip(repair_clip(source, mask, options, progress.part(0, 0.9)), progress.part(0.9, 1))
     delivery = repair(task, source, mask, options, listener)
     return delivery.photo, delivery.mask or delivery.result.summary
 
@@ -52,4 +51,8 @@ def add_endpoint(task: Task) -> None:
     defaults |= {source: inspect.Parameter.empty, "progress": gr.Progress()}
     parameters = [inspect.Parameter(n, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=d) for n, d in defaults.items()]
     endpoint.__signature__, endpoint.__name__ = inspect.Signature(parameters), task.name
+    about = {source: "The file to work on.", "mask": f"{task.mask}. White is damage."} | {
+        o.name: o.help for o in task.options
+    }
+    endpoint.__doc__ = f"{task.summary}\n\nArgs:\n" + "".join(f"    {name}: {about[name]}\n" for name in inputs)
     button.click(endpoint, list(inputs.values()), outputs, api_name=task.name, api_description=task.summary, **QUEUE)

@@ -9,14 +9,16 @@ from typing import Any
 
 import gradio as gr
 
-from .. import api, media
+from .. import media
 from ..clip_result import ClipResult
 from ..engine.progress import Listener, Progress
 from ..result import Result
 from . import previews
-from .jobs import KEEP_SECONDS, QUEUE, Steps, explained, saved, saved_clip, scratch
+from .cache import KEEP_SECONDS, scratch
+from .jobs import QUEUE, explained, repair_clip, saved, saved_clip
 from .repair_tab import NOTHING_FOUND, RepairTab
-from .tab import Values, shown, status, took
+from .steps import Steps
+from .tab import Values, advancing, shown, status, took
 
 STILL = 25  # the frame that stands for a clip, being past most fades
 
@@ -100,16 +102,7 @@ class FacesTab(RepairTab):
         return {self.status: status("Stopped.")} | self._running(False)
 
     def _watched(self, steps: Steps[Values]) -> Iterator[Values]:
-        yield self._running(True)
-        try:
-            for share, stage in steps:
-                yield {
-                    self.status: status(f'{html.escape(stage)}… <progress value="{share:.3f}"></progress> {share:.0%}')
-                }
-        except gr.Error as error:
-            yield {self.status: status(error.message)} | self._running(False)
-            raise
-        yield steps.result | self._running(False)
+        return advancing(steps, self.status, self._running)
 
     def watch(self, values: Values) -> Iterator[Values]:
         yield from self._watched(Steps(lambda listener: self._repair(values, listener)))
@@ -146,8 +139,7 @@ class FacesTab(RepairTab):
                 updates | {self.result: photo} | shown(True, self.maps) | shown(bool(photo.landmarks), self.landmarks)
             )
         progress = Progress(listener)
-        with explained(source, mask):
-            result = api.run_clip(source, mask, progress.part(0, 0.85).report, **self.options(values))
+        result = repair_clip(source, mask, self.options(values), progress.part(0, 0.85))
         video, masks = saved_clip(result, progress.part(0.85, 0.95))
         updates = self._compared(result, values[self.landmarks], progress.part(0.95, 1).report)
         brushed = mask if mask and not media.is_clip(mask) else None

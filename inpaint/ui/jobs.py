@@ -3,15 +3,12 @@
 import contextlib
 import html
 import os
-import tempfile
-from collections.abc import Callable, Iterator
-from concurrent import futures
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import gradio as gr
-from gradio.utils import get_upload_folder
 
 from .. import api, media
 from ..atomic import write_atomically
@@ -20,30 +17,30 @@ from ..engine.progress import Listener, Progress
 from ..errors import InpaintError
 from ..result import Result
 from ..tasks import Task
+from . import gpu
+from .cache import scratch
 
-T = TypeVar("T")
-KEEP_SECONDS = 3600
-# One repair at a time: each already uses every core.
-QUEUE: dict[str, Any] = {"concurrency_id": "repair", "concurrency_limit": 1}
+# One repair at a time, since each already uses every core; on ZeroGPU, each has a worker of its own.
+QUEUE: dict[str, Any] = {"concurrency_id": "repair", "concurrency_limit": 4 if gpu.ZERO_GPU else 1}
 
 
-def scratch() -> Path:
-    """A new folder in Gradio's cache, whose files Gradio serves without a copy and later deletes."""
-    Path(get_upload_folder()).mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(dir=get_upload_folder()))
+def plain(error: InpaintError, *files: object) -> str:
+    """The message, naming `files` without the server's folders."""
+    message = str(error)
+    for file in (each for given in files for each in (given if isinstance(given, list) else [given])):
+        if isinstance(file, str | Path):
+            message = message.replace(f"{Path(file).parent}{os.sep}", "")
+    return message
 
 
 @contextlib.contextmanager
 def explained(*files: object) -> Iterator[None]:
-    """Shows our errors to the visitor as plain text, naming `files` without the server's folders."""
+    """Shows our errors to the visitor as text."""
     try:
         yield
     except InpaintError as error:
-        message = str(error)
-        for file in (each for given in files for each in (given if isinstance(given, list) else [given])):
-            if isinstance(file, str | Path):
-                message = message.replace(f"{Path(file).parent}{os.sep}", "")
-        raise gr.Error(html.escape(message, quote=False), title="That did not work", print_exception=False) from None
+        message = html.escape(plain(error, *files), quote=False)
+        raise gr.Error(message, title="That did not work", print_exception=False) from None
 
 
 def refuse(message: str) -> NoReturn:
@@ -71,10 +68,15 @@ def repair(
     if not image:
         refuse("Add a video or a photo first." if task.clips else "Add a photo first.")
     with explained(image, mask):
-        result = api.run(task, image, mask, progress, **options)
+        result = api.run(task, image, mask, progress, gpu.runner, **options)
     progress(1.0, "Saving")
     damage = saved(media.mask_picture(result.damage), f"{Path(image).stem}-mask.png") if task.mask else None
     return Delivery(result, saved(result.picture), damage)
+
+
+def repair_clip(source: Any, mask: str | None, options: dict[str, Any], progress: Progress) -> ClipResult:
+    with explained(source, mask):
+        return api.run_clip(source, mask, progress.report, gpu.runner, **options)
 
 
 def saved_clip(result: ClipResult, progress: Progress) -> tuple[str, str]:
@@ -84,30 +86,3 @@ def saved_clip(result: ClipResult, progress: Progress) -> tuple[str, str]:
         result.save(video, progress.part(0, 0.6).report)
         result.save_mask(mask, progress.part(0.6, 1).report)
     return str(video), str(mask)
-
-
-class Steps(Generic[T]):
-    """Long work as an iterator of its progress, since Gradio can cancel a handler only where it yields.
-
-    The work runs in a thread, and ends at its next report once the iterator is closed.
-    """
-
-    result: T
-
-    def __init__(self, work: Callable[[Listener], T]) -> None:
-        self.work, self.latest, self.wanted = work, (0.0, "Reading"), True
-
-    def _listen(self, share: float, stage: str) -> None:
-        if not self.wanted:
-            raise futures.CancelledError
-        self.latest = share, stage
-
-    def __iter__(self) -> Iterator[tuple[float, str]]:
-        with futures.ThreadPoolExecutor(1) as pool:
-            job = pool.submit(self.work, self._listen)
-            try:
-                while futures.wait([job], 0.4).not_done:
-                    yield self.latest
-            finally:
-                self.wanted = False
-        self.result = job.result()

@@ -11,7 +11,7 @@ from ..clip_result import Repaired
 from ..engine.regions import reduced, resized, resized_mask, widened
 from ..engine.select import Spot
 from ..media.picture import eight_bit
-from .jobs import scratch
+from .cache import scratch
 
 ZOOMABLE, SMALL = 4096, 1280  # longest sides
 CLOSE_UP = (520, 840)  # about the size of a comparison on the page

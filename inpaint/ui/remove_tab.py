@@ -7,8 +7,9 @@ from typing import Any
 import gradio as gr
 
 from .. import api, media
-from . import brush, previews
-from .jobs import KEEP_SECONDS, QUEUE, explained, refuse, saved
+from . import brush, gpu, previews
+from .cache import KEEP_SECONDS
+from .jobs import QUEUE, explained, refuse, saved
 from .removal import Removal, Selection
 from .tab import PROGRESS, Tab, Values, comparison, note, shown, status, took
 
@@ -130,7 +131,7 @@ class RemoveTab(Tab):
             refuse("Click an object first, or mark it with the brush.")
         original = self.read(values)
         with explained():
-            result = api.run(self.task, work.patched(original), mask, progress, **self.options(values))
+            result = api.run(self.task, work.patched(original), mask, progress, gpu.runner, **self.options(values))
         work.removed(result)
         updates = self._view(work) | self._outcome(work, original)
         return updates | {

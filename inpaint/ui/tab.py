@@ -13,8 +13,10 @@ from .. import media
 from ..tasks import ERASE, FPS, LOSSLESS, METHOD, Task
 from ..tasks.options import Points
 from . import previews
+from .cache import scratch
 from .controls import control, value
-from .jobs import QUEUE, explained, scratch
+from .jobs import QUEUE, explained
+from .steps import Steps
 
 Values = dict[Any, Any]  # by component
 ADVANCED = (ERASE, METHOD, LOSSLESS, FPS)
@@ -28,6 +30,18 @@ def status(text: str) -> str:
 def took(summary: str, start: float, advice: str = "") -> str:
     text = html.escape(summary[0].upper() + summary[1:])
     return status(f"<b>{text}.</b> {advice} Took {time.perf_counter() - start:.1f} s.")
+
+
+def advancing(steps: Steps[Values], line: gr.HTML, running: Callable[[bool], Values]) -> Iterator[Values]:
+    """Progress in the status `line`, and then the result. `running` switches between Start and Stop."""
+    yield running(True)
+    try:
+        for share, stage in steps:
+            yield {line: status(f'{html.escape(stage)}… <progress value="{share:.3f}"></progress> {share:.0%}')}
+    except Exception as error:
+        yield {line: status(error.message if isinstance(error, gr.Error) else "That did not work.")} | running(False)
+        raise
+    yield steps.result | running(False)
 
 
 def note(text: str) -> gr.HTML:

@@ -5,9 +5,9 @@ import numpy as np
 import torch
 
 from .. import run
+from ..tuned import network
 from ..video.frame import Frame
 from ..video.motion import scaling, view
-from ..weights import network
 from .geometry import FINDER_SIZE, alignment, extent, moved
 
 SEARCH_SIDE = 512  # the most at which a frame is searched; faces from about a twentieth of that are found

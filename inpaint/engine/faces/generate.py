@@ -12,10 +12,10 @@ from .. import enhance, run
 from ..device import device
 from ..progress import Progress
 from ..regions import Box, blurred, bounds, floats, grown, integers, whole, widened
+from ..tuned import network
 from ..video.frame import Frame
 from ..video.motion import scaling, view, warped
 from ..video.patch import Patch, paint
-from ..weights import network
 from .geometry import alignment, extent, moved, zone
 
 LARGE = 1.6  # how many times larger than the aligned crop a face is, from which plain resizing looks soft

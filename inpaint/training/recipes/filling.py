@@ -94,17 +94,13 @@ class Fill(Recipe):
         (plain,) = torch.autograd.grad(self.reconstruction(picture, target, hole)[0], picture)
         ours, theirs = self.judged(picture, batch)
         length = per_sample(plain.square()).sqrt()[:, None, None, None]
-        pulls = sum(WEIGHTS[name] * length * pull(value, picture, self.reach(hole)) for name, value in ours.items())
+        pulls = sum(WEIGHTS[name] * length * pull(value, picture, hole) for name, value in ours.items())
         steering = ((output - picture.detach()) * pulls).sum()  # zero, with `pulls` as its gradient
         return loss + steering + sum(theirs.values()), {"psnr": psnr} | ours | theirs
 
-    def reach(self, hole: Tensor) -> Tensor:
-        """The pixels that the SIN's output replaces."""
-        return hole
-
 
 class FillBlind(Fill):
-    """The paper's own form, for its table 3: the SIN gets the SDN's soft mask, and redraws the whole picture."""
+    """The paper's own form, for its table 3: the SIN gets the SDN's soft mask. Only the true hole counts."""
 
     shapes, switches = ((96, JUDGED),), ("mask", "spconv", *Fill.switches)
     GRIDS = 0.0
@@ -117,7 +113,5 @@ class FillBlind(Fill):
             damage = self.frozen[1](batch["image"])[:, OVERLAY, None].sigmoid()
         hard = (damage > 0.5).float()
         # With a mask of zeros and ones, SPConv is the partial convolution; with all zeros, the plain one.
-        return self.filled(batch["image"], (damage if self.uses("spconv") else hard) * self.uses("mask"), hard)
-
-    def reach(self, hole: Tensor) -> Tensor:
-        return torch.ones_like(hole)
+        given = (damage if self.uses("spconv") else hard) * self.uses("mask")
+        return torch.lerp(batch["target"], self.filled(batch["image"], given, hard), batch["cover"])

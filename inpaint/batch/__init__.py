@@ -1,0 +1,5 @@
+"""Runs a task over files and folders, here or on a Ray cluster."""
+
+from .runner import Batch, Done
+
+__all__ = ["Batch", "Done"]
