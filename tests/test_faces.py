@@ -155,3 +155,11 @@ def test_the_papers_variants(tmp_path):
     scores = variants.evaluate(tmp_path, list(variants.VARIANTS), count=1, steps=2, seed=0)
     assert len({row[0] for row in scores.values()}) == 7
     assert scores["M3"][0] > scores["search"][0] + 2
+
+
+def test_the_colour_under_transparent_pixels_does_not_guide_the_fill():
+    clear, mask = np.dstack([filmed(1)[0], np.full(filmed(1).shape[1:3], 255, np.uint8)]), np.zeros((176, 200), bool)
+    clear[:, :40, 3], mask[60:100, 40:60] = 0, True
+    green = clear.copy()
+    green[:, :40, :3] = (0, 255, 0)
+    assert np.array_equal(*(inpaint.faces(image, mask).array[:, 40:] for image in (clear, green)))

@@ -90,7 +90,7 @@ def _second_opinion(image: np.ndarray, level: Level, region: Region) -> float:
     return certainty(opinion[within(box, window)][region.mask[within(box, region.box)]])
 
 
-def _noisy(colours: np.ndarray) -> bool:
+def noisy(colours: np.ndarray) -> bool:
     """Whether hue jumps from most pixels to the next, as it does in no photo."""
     hue = floats(colours[:, 0]) - floats(colours[:, 1])
     return len(hue) > 100 and bool(np.median(np.abs(np.diff(hue))) > 0.15)
@@ -100,7 +100,7 @@ def margin(image: np.ndarray, level: Level, region: Region, marks_only: bool) ->
     """By how much a piece clears the bar for its kind, in logits."""
     score = certainty(level.chance[region.box][region.mask])
     opaque = level.opaque[region.box][region.mask].mean() > HIDING
-    if opaque and _noisy(image[region.box][region.mask]):
+    if opaque and noisy(image[region.box][region.mask]):
         score += 2
     if not opaque and -1 < score < 6.5:
         score = (score + _second_opinion(image, level, region)) / 2

@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
-from .detect import Level
-from .regions import depth, enlarged_mask, floats, groups, grown, widened, within
+from .detect import Level, noisy
+from .regions import blurred, depth, enlarged_mask, floats, groups, grown, widened, within
 
 DRIFT = 0.012  # a step in mean colour from one ring around a hole to the next that a photo has by itself
+STRAY = 0.1  # a step from which a pixel beside noise is noise too
 EXACT, LOSSY = 0.002, 0.05  # how far one colour of paint strays in a lossless file, and in a JPEG
 
 
@@ -21,9 +22,18 @@ def with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> n
     return rings <= least + np.cumprod(drifting[least:]).sum()
 
 
+def _speckles(photo: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """The pixels beside `found` whose colour or hue is unlike that of the photo around them."""
+    colour, clear = floats(photo), (~found).astype(np.float32)
+    step = colour - blurred(colour * clear[..., None], 1.5) / (blurred(clear, 1.5)[..., None] + 1e-6)
+    return widened(found, 2) & (np.abs(np.dstack([step, np.diff(step, axis=2)])).max(2) > STRAY)
+
+
 def _painted(photo: np.ndarray, found: np.ndarray, factor: int) -> tuple[np.ndarray, int]:
-    """`found`, corrected by its colour if it has just one, and how many pixels its edge may still be off."""
+    """`found`, corrected by its colour if it has just one or is noise, and how many pixels its edge may still be off."""
     colours = photo[found]
+    if factor == 1 and noisy(colours):  # neither compression nor resizing has blurred it
+        return found | _speckles(photo, found), 0
     colours, peak = colours[:: len(colours) // 5000 + 1], np.iinfo(photo.dtype).max
     paint = np.median(colours, 0)
     errors = np.abs(colours - paint).max(1) / peak

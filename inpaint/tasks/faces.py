@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ..engine import detect
+from ..engine.enhance import bled
 from ..engine.faces.track import tracked
 from ..engine.progress import Progress
 from ..engine.regions import Box, bounds, differing, pyramid, whole, widened
@@ -112,9 +113,10 @@ class Tally:
 def repair_portrait(job: Job, sensitivity: float, **_: object) -> Outcome:
     """One photo, as a sequence of one frame."""
     masks, tally = None if job.mask is None else [job.mask], Tally()
-    (frame,) = repair_frames([job.photo], masks, sensitivity, detect.MOST_PIXELS)
+    (frame,) = repair_frames([bled(job.photo, job.void)], masks, sensitivity, detect.MOST_PIXELS)
     tally.add(frame)
     if job.void is not None:
         np.copyto(frame.image, job.photo, where=job.void[..., None])
+        frame.damage = frame.damage & ~job.void
     summary = f"repaired {share_of(frame.damage)}{tally.sources()}" if tally.damaged else UNCHANGED
     return Outcome(frame.image, job.alpha, frame.damage, summary, landmarks=list(frame.faces.values()))

@@ -38,6 +38,8 @@ class Detect(Recipe):
         batch = self.stacked(samples)
         truth = (batch["cover"] > COVERED).float()
         target, near = truth * batch["kinds"], dilate(truth, 3)
+        # The statistics of a small, mixed batch are noisy, so batch norm keeps its own once it has them.
+        self.modules[self.network].train(self.settings.fresh and self.progress < 0.5)
         logits = self.net(batch["image"])
         chance = logits.sigmoid()
         self.show(batch["image"], chance, target)
