@@ -16,7 +16,7 @@ COMMAND = [sys.executable, "-m", "inpaint"]
 PATIENCE = 4  # seconds, after which work is not repeated
 
 
-def best(work: Callable[[], object], most: int = 5) -> float:
+def best(work: Callable[[], object], most: int = 8) -> float:
     times = [timeit.timeit(work, number=1)]
     while len(times) < most and sum(times) < PATIENCE:
         times.append(timeit.timeit(work, number=1))

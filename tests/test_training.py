@@ -19,7 +19,7 @@ from inpaint.training.recipes import RECIPES
 from inpaint.training.run import Run
 from inpaint.training.samples import Samples
 
-WITH_DINO = ("layout", "upscaler-sharp")
+WITH_DINO = ("layout", "layout-centres", "upscaler-sharp")
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +148,9 @@ def test_lettering_on_a_blank_page_is_no_damage(data):
     drawn = [samples.detect(128, page) for _ in range(30)]
     assert not any(sample["cover"].any() for sample in drawn)
     assert sum(sample["image"].std((0, 1)).max() > 2 for sample in drawn) > 10
+
+
+def test_every_shipped_network_has_a_recipe():
+    assert {name for recipe in RECIPES.values() for name in (recipe.network, *recipe.partners)} == set(
+        hashes(weights.PACKAGED)
+    )

@@ -30,7 +30,7 @@ def _speckles(photo: np.ndarray, found: np.ndarray) -> np.ndarray:
 
 
 def _painted(photo: np.ndarray, found: np.ndarray, factor: int) -> tuple[np.ndarray, int]:
-    """`found`, corrected by its colour if it has just one or is noise, and how many pixels its edge may still be off."""
+    """`found`, corrected by its colour if that is even or noise, and how many pixels its edge may still be off."""
     colours = photo[found]
     if factor == 1 and noisy(colours):  # neither compression nor resizing has blurred it
         return found | _speckles(photo, found), 0

@@ -31,7 +31,7 @@ THUMBNAIL = 1024
 class BatchTab:
     def __init__(self) -> None:
         note(f"Runs one task on up to {MAX_BATCH} photos, and gives you a zip of the results.")
-        with gr.Row():
+        with gr.Row(elem_classes="workspace"):
             with gr.Column(scale=3, min_width=280):
                 self._controls()
             with gr.Column(scale=8, min_width=280):
@@ -60,12 +60,13 @@ class BatchTab:
         with gr.Row():
             self.start = gr.Button("Run on all photos", variant="primary", size="lg")
             self.stop = gr.Button("Stop", variant="stop", size="lg", visible=False, scale=0, min_width=90)
-        self.mask = gr.File(label="One mask for all (white is repaired)", height=150, elem_classes="drop")
+        self.mask = gr.File(label="Optional mask for all (white is repaired)", height=150, elem_classes="drop")
         self.groups, self.controls = dict[Task, gr.Column](), dict[tuple[Task, Option], Any]()
-        for task in OFFERED:
-            with gr.Column(visible=task == BLIND) as self.groups[task]:
-                note(f"{task.summary} {task.notice}")
-                self.controls |= {(task, o): control(task, o) for o in task.options if not isinstance(o, Points)}
+        with gr.Column():
+            for task in OFFERED:
+                with gr.Column(visible=task == BLIND) as self.groups[task]:
+                    note(f"{task.summary} {task.notice}")
+                    self.controls |= {(task, o): control(task, o) for o in task.options if not isinstance(o, Points)}
 
     def chosen(self, name: str) -> Values:
         groups = {group: gr.update(visible=task.name == name) for task, group in self.groups.items()}
