@@ -1,4 +1,4 @@
-"""Makes the docs' pictures with the product, from scikit-image's photos. Above is what goes in, below what comes out."""
+"""Makes the docs' pictures with the product, from scikit-image's photos. Inputs are above their results."""
 
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def failures() -> dict[str, list[Result]]:
     assert isinstance(face, Result)
     return {
         "overlays": [
-            inpaint.watermark(stamped(gravel, "white", 0.15, "sample", 50, [(0, 0)])),
+            inpaint.watermark(stamped(gravel, "white", 0.28, "sample", 50, [(0, 0)])),
             inpaint.watermark(outlined),
             inpaint.remove(cup, hole),
         ],

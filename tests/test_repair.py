@@ -7,10 +7,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import away, f1, photo, psnr, scribbled, watermarked
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from skimage import data
 
 import inpaint
+from inpaint.engine import detect
+from inpaint.engine.consensus import unlike
 from inpaint.engine.tuned import Tuned
 
 
@@ -179,3 +181,47 @@ def test_running_out_of_memory_is_met_with_smaller_tiles(monkeypatch):
     most = 10
     with pytest.raises(inpaint.InputError, match="not enough memory"):
         inpaint.upscale(damaged)
+
+
+@pytest.mark.parametrize("task", [inpaint.blind, inpaint.watermark])
+def test_pages_drawings_and_borders_are_left_alone(task):
+    page = Image.new("RGB", (480, 360), "#f4f4f4")
+    draw = ImageDraw.Draw(page)
+    draw.rectangle((0, 0, 480, 56), "#20508c")
+    draw.text((16, 12), "Account settings", "white", ImageFont.load_default(28))
+    for row in range(6):
+        draw.text((16, 80 + 28 * row), f"Option {row}: keep my photos as they are", "#333", ImageFont.load_default(16))
+    draw.ellipse((340, 220, 450, 330), "orange", "black", 5)
+    bordered = [ImageOps.expand(Image.fromarray(photo()), *border) for border in (((0, 50), "black"), (24, "white"))]
+    assert [task(image).found for image in (page, *bordered)] == [False] * 3
+
+
+def test_a_block_of_noise_leaves_no_speck():
+    clean = photo()
+    damaged, mask = clean.copy(), np.zeros(clean.shape[:2], bool)
+    mask[20:70, 20:90] = True
+    damaged[mask] = np.random.default_rng(0).normal(128, 64, (mask.sum(), 3)).clip(0, 255)
+    kept = (inpaint.blind(damaged).array == damaged).all(2) & mask
+    assert not (np.abs(damaged.astype(int) - clean)[kept] > 60).any()
+
+
+def test_paint_along_an_edge_goes_whole():
+    damaged, mask = photo(), np.zeros((240, 360), bool)
+    mask[:, 320:], mask[:45, 190:], mask[205:, 260:] = True, True, True
+    mask |= np.hypot(*(np.indices(mask.shape) - np.array([50, 220])[:, None, None])) < 40
+    damaged[mask] = (130, 250, 170)
+    assert inpaint.blind(damaged).damage[mask].all()
+
+
+def test_a_mark_of_another_colour_does_not_get_the_main_correction():
+    image, outline, own = np.full((8, 16, 3), 170, np.uint8), np.zeros((8, 16), bool), np.zeros((8, 16, 4), np.float32)
+    outline[2:6, 1:6], outline[2:6, 10:15] = True, True
+    own[:, :8], own[:, 8:] = (white := np.float32([0.7, -0.5, -0.5, -0.5])), (0.7, 0, 0, 0)
+    assert np.array_equal(unlike(image, outline, own, white), outline & (np.arange(16) > 8))
+
+
+def test_a_small_certain_mark_does_not_vouch_for_far_larger_things(monkeypatch):
+    monkeypatch.setattr(detect, "margin", lambda image, level, *_: 3 if level.factor == 1 else -0.5)
+    levels = [detect.Level(factor, np.ones((8, 8), np.float32), np.ones((8, 8))) for factor in (1, 2, 4)]
+    kept = detect.believed(levels, dict.fromkeys((1, 2, 4)), True, 0.5)
+    assert [level.chance.any() for level in kept] == [True, True, False]

@@ -14,6 +14,7 @@ PAD = 48  # the most that may be, in pixels
 NATURAL = 0.02  # a squared colour error at which an edge is as likely the photo's own as the mark's
 EDGE_ODDS = 3  # against a mark's edge, where no edge fits equally well
 TRUST = 0.2  # the networks' direct share in a retraced outline
+AGREEING = 0.4  # the share of the common change that a piece's own correction must make
 TOLERANCE = 0.45  # the share of an edge's step that the fit may leave unexplained
 
 
@@ -59,7 +60,7 @@ def consensus(image: np.ndarray, outline: np.ndarray, gain: float) -> np.ndarray
 
 
 def _undone(image: np.ndarray, correction: np.ndarray) -> np.ndarray:
-    return (image - 0.5) * np.exp(correction[0]) + correction[1:] + 0.5
+    return (image - 0.5) * np.exp(correction[..., :1]) + correction[..., 1:] + 0.5
 
 
 def possible(image: np.ndarray, correction: np.ndarray) -> np.ndarray:
@@ -95,6 +96,16 @@ def retraced(image: np.ndarray, chance: np.ndarray, correction: np.ndarray) -> n
     labels: np.ndarray = cv2.connectedComponents((outline & allowed).view(np.uint8))[1]
     known = np.bincount(labels.ravel(), chance.ravel()) > 0.3 * np.bincount(labels.ravel())
     return known[labels] & (labels > 0)
+
+
+def unlike(image: np.ndarray, outline: np.ndarray, own: np.ndarray, correction: np.ndarray) -> np.ndarray:
+    """The pieces of `outline` that their `own` corrections move far less, or another way: marks of another colour."""
+    labels: np.ndarray = cv2.connectedComponents(outline.view(np.uint8))[1]
+    lifted = outline & own.any(2)
+    colours, pieces, count = floats(image[lifted]), labels[lifted], labels.max() + 1
+    theirs, ours = ((_undone(colours, x) - colours) for x in (own[lifted], correction))
+    along, whole = (np.bincount(pieces, (ours * x).sum(1), count) for x in (theirs, ours))
+    return (along < AGREEING * whole)[labels]
 
 
 def without_rim(image: np.ndarray, result: np.ndarray, outline: np.ndarray, correction: np.ndarray) -> np.ndarray:

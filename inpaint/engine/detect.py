@@ -30,9 +30,10 @@ GAP = 10  # pieces this close, such as a word's letters, are judged together
 HIDING = 0.4  # the chance of being opaque from which damage is treated so
 # The certainty that a piece needs at the middle sensitivity, by (text and logos only, opaque).
 # Shapes need most: a white sky or a dark doorway looks much like a painted block.
-BARS = {(True, False): 2.65, (True, True): 4.0, (False, False): 3.0, (False, True): 4.5}
+BARS = {(True, False): 2.4, (True, True): 3.5, (False, False): 3.3, (False, True): 4.5}
+SECOND = {True: 0.25, False: 0.5}  # the unmixer's share in judging a doubtful piece, by text and logos only
 SHRUNK = 1.5  # more for see-through pieces at reduced sizes, where a photo's own lettering looks as crisp as a mark
-COMPANY = 1.0  # how much less will do in a photo that has one certain piece
+COMPANY = 1.0  # how much less will do beside a certain piece, unless that is found only at far finer sizes
 
 
 @dataclass
@@ -103,7 +104,7 @@ def margin(image: np.ndarray, level: Level, region: Region, marks_only: bool) ->
     if opaque and noisy(image[region.box][region.mask]):
         score += 2
     if not opaque and -1 < score < 6.5:
-        score = (score + _second_opinion(image, level, region)) / 2
+        score += (_second_opinion(image, level, region) - score) * SECOND[marks_only]
     return score - BARS[marks_only, bool(opaque)] - (SHRUNK if level.factor > 1 and not opaque else 0)
 
 
@@ -115,11 +116,10 @@ def believed(levels: list[Level], images: dict[int, np.ndarray], marks_only: boo
         for region in groups(level.chance > 0.5, GAP)
     ]
     bar = 6 * (0.5 - sensitivity)
-    if any(score > bar + 1 for score, _, _ in pieces):
-        bar -= COMPANY
+    coarsest = max((factor for score, factor, _ in pieces if score > bar + 1), default=0)
     kept = {level.factor: np.zeros(level.chance.shape, bool) for level in levels}
     for score, factor, region in pieces:
-        if score > bar:
+        if score > bar - COMPANY * (factor <= 2 * coarsest):
             kept[factor][region.box] |= region.mask
     return [level.only(widened(kept[level.factor], GAP)) for level in levels]
 

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 
 from .detect import Level, noisy
-from .regions import blurred, depth, enlarged_mask, floats, groups, grown, widened, within
+from .regions import Box, Region, blurred, bounds, depth, enlarged_mask, floats, groups, grown, placed, widened, within
 
 DRIFT = 0.012  # a step in mean colour from one ring around a hole to the next that a photo has by itself
 STRAY = 0.1  # a step from which a pixel beside noise is noise too
+STRETCHES = 8  # how often a window may grow
 EXACT, LOSSY = 0.002, 0.05  # how far one colour of paint strays in a lossless file, and in a JPEG
 
 
@@ -20,6 +21,11 @@ def with_fringe(photo: np.ndarray, hole: np.ndarray, least: int, most: int) -> n
     means = sums / np.bincount(index, minlength=most + 2).clip(1)[:, None]
     drifting = np.abs(np.diff(means[1:], axis=0)).max(1) > DRIFT
     return rings <= least + np.cumprod(drifting[least:]).sum()
+
+
+def _unclipped(colours: np.ndarray) -> bool:
+    """Photos are exactly even only where they clip, so any other even colour is paint."""
+    return bool(0.02 < colours.mean() < 0.9)
 
 
 def _speckles(photo: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -48,12 +54,30 @@ def _painted(photo: np.ndarray, found: np.ndarray, factor: int) -> tuple[np.ndar
     sizes = np.bincount(labels.ravel())
     # A patch that was mostly not found is the photo's own, such as a white sky beside white paint.
     ours = np.bincount(labels[found], minlength=len(sizes)) > 0.5 * sizes
-    if exact and 0.02 * peak < paint.mean() < 0.9 * peak:  # photos are exactly even only where they clip
+    if exact and _unclipped(paint / peak):
         ours |= (sizes >= 8) & (sizes < found.sum() / 10)
     whole = ours[labels] & (same > 0)
     if exact and (found & (same > 0) & ~whole).sum() <= 0.02 * found.sum():
         return whole | (found & ~widened(whole, 2 * factor + 1)), 0
     return whole | found, factor + 1
+
+
+def _followed(photo: np.ndarray, region: Region, factor: int) -> tuple[Box, np.ndarray, int]:
+    """`_painted` in a window around `region`, which grows while exact paint runs out of it.
+
+    Paint along the photo's edge looks like a border, and the SDN can miss a stretch of it.
+    """
+    for _ in range(STRETCHES):
+        window = grown(region.box, 24 * factor, photo.shape)
+        found = np.zeros(photo[window].shape[:2], bool)
+        found[within(region.box, window)] = region.mask
+        found, least = _painted(photo[window], found, factor)
+        region = Region(placed(box := bounds(found), window), found[box])
+        inside = grown(placed(box, window), 1, photo.shape)
+        runs_out = any(a.start < b.start or a.stop > b.stop for a, b in zip(inside, window, strict=True))
+        if least or not runs_out or not _unclipped(floats(photo[window][found])):
+            break
+    return window, found, least
 
 
 def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, np.ndarray]:
@@ -64,10 +88,7 @@ def opaque_damage(photo: np.ndarray, opaque: list[Level]) -> tuple[np.ndarray, n
             continue
         most = 2 + 2 * level.factor
         for region in groups(enlarged_mask(level.chance > 0.5, level.factor, photo.shape), 2 * most):
-            window = grown(region.box, 24 * level.factor, photo.shape)
-            found = np.zeros_like(damage[window])
-            found[within(region.box, window)] = region.mask
-            found, least = _painted(photo[window], found, level.factor)
+            window, found, least = _followed(photo, region, level.factor)
             damage[window] |= found
             widest[window] |= with_fringe(photo[window], found, least, most)
     return damage, widest

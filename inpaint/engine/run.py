@@ -13,7 +13,7 @@ from .tuned import network
 
 def tensor(pixels: np.ndarray, multiple: int = STRIDE) -> Tensor:
     """A batch of one, its edges repeated up to a size that the networks take."""
-    image = torch.from_numpy(np.ascontiguousarray(np.atleast_3d(pixels), np.float32)).to(device())
+    image = torch.from_numpy(np.array(np.atleast_3d(pixels), np.float32, order="C")).to(device())
     padding = (0, -pixels.shape[1] % multiple, 0, -pixels.shape[0] % multiple)
     return F.pad(image[None].permute(0, 3, 1, 2), padding, "replicate")
 

@@ -7,7 +7,7 @@ import torch
 
 from ..nets.unmixer import corrected
 from . import run
-from .consensus import consensus, possible, retraced, without_rim
+from .consensus import consensus, possible, retraced, unlike, without_rim
 from .detect import GAP, Level, certainty
 from .memory import tile_side
 from .progress import Progress
@@ -70,12 +70,13 @@ def _agreed(image: np.ndarray, state: np.ndarray) -> np.ndarray | None:
     return consensus(image, outline, float(np.median(state[outline, 0]))) if outline.any() else None
 
 
-def _snap(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> None:
-    """Gives the inside of broad strokes the `common` correction."""
-    weight = blurred((~widened((state[..., CHANCE] < 0.5) | ~possible(image, common), 2)).astype(np.float32), 0.7)[
-        ..., None
-    ]
-    state[..., :CHANCE] += (common - state[..., :CHANCE]) * weight
+def _snap(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> np.ndarray:
+    """Gives the inside of broad strokes the `common` correction, and returns the outline that shares it."""
+    outline = state[..., CHANCE] > 0.5
+    outline &= ~unlike(image, outline, state[..., :CHANCE], common)
+    weight = blurred((~widened(~outline | ~possible(image, common), 2)).astype(np.float32), 0.7)
+    state[..., :CHANCE] += (common - state[..., :CHANCE]) * weight[..., None]
+    return outline
 
 
 def _settled(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> np.ndarray:
@@ -85,6 +86,7 @@ def _settled(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> np.nda
         return state
     box, outline = grown(bounds(chance > 0.5), 4 * MARGIN, chance.shape), np.zeros(chance.shape, bool)
     outline[box] = retraced(image[box], chance[box], common)
+    outline[box] &= ~unlike(image[box], outline[box], state[box][..., :CHANCE], common)
     result = outline[..., None] * np.append(common, np.float32(1))
     # Along edges that it had right, the unmixer knows how much of each pixel is covered.
     rim = widened(outline, 1) & widened(~outline, 1) & ~widened(outline != (chance > 0.5), 1)
@@ -94,11 +96,11 @@ def _settled(image: np.ndarray, state: np.ndarray, common: np.ndarray) -> np.nda
 
 def _applied(pixels: np.ndarray, state: np.ndarray, common: np.ndarray | None) -> np.ndarray:
     if common is not None:
-        _snap(pixels, state, common)
+        shared = _snap(pixels, state, common)
     image, correction = (torch.from_numpy(x).permute(2, 0, 1)[None] for x in (floats(pixels), state[..., :CHANCE]))
     result = corrected(image, correction)[0].permute(1, 2, 0).numpy()
     if common is not None:
-        result = without_rim(floats(pixels), result, state[..., CHANCE] > 0.5, common)
+        result = without_rim(floats(pixels), result, shared, common)
     return integers(result, pixels.dtype)
 
 

@@ -30,4 +30,4 @@ def optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
     for name, weight in net.named_parameters():
         inner = weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not name.startswith(("head", "codes"))
         (matrices if inner else others).append(weight)
-    return [Muon(matrices, {}), torch.optim.Adam(others, betas=(0.9, 0.99), fused=True)]
+    return [Muon(matrices, {}), torch.optim.Adam([{"params": others}], betas=(0.9, 0.99), fused=True)]

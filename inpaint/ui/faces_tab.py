@@ -18,7 +18,7 @@ from .cache import KEEP_SECONDS, scratch
 from .jobs import QUEUE, explained, repair_clip, saved, saved_clip
 from .repair_tab import NOTHING_FOUND, RepairTab
 from .steps import Steps
-from .tab import Values, advancing, shown, status, took
+from .tab import LATEST, Values, advancing, shown, status, took
 
 STILL = 25  # the frame that stands for a clip, being past most fades
 
@@ -66,8 +66,8 @@ class FacesTab(RepairTab):
             self.landmarks.input(**self.event(self.redraw, self.result, **quiet)),
         ]
         self.stop.click(**self.event(self.stopped, cancels=jobs, show_progress="hidden"))
-        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open_file, cancels=jobs))
-        gr.on([self.frames.upload, self.frames.clear], **self.event(self.open_frames, cancels=jobs))
+        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open_file, cancels=jobs, **LATEST))
+        gr.on([self.frames.upload, self.frames.clear], **self.event(self.open_frames, cancels=jobs, **LATEST))
 
     def source(self, values: Values) -> Any:
         return values[self.photo] or values[self.frames]

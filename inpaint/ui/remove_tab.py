@@ -11,7 +11,7 @@ from . import brush, gpu, previews
 from .cache import KEEP_SECONDS
 from .jobs import QUEUE, explained, refuse, saved
 from .removal import Removal, Selection
-from .tab import PROGRESS, Tab, Values, comparison, note, shown, status, took
+from .tab import LATEST, PROGRESS, Tab, Values, comparison, note, shown, status, took
 
 ADD, SUBTRACT = "Add", "Subtract"
 CLICKS = QUEUE | {"concurrency_id": "select"}  # in order, and not behind other visitors' repairs
@@ -44,7 +44,7 @@ class RemoveTab(Tab):
 
     def connect(self) -> None:
         self.inputs |= {self.work, self.mode}
-        opened = gr.on([self.photo.upload, self.photo.clear], **self.event(self.open))
+        opened = gr.on([self.photo.upload, self.photo.clear], **self.event(self.open, **LATEST))
         picked = self.gallery.select(**self.event(self.pick)).success(**self.event(self.open))
         for event in (opened, picked):
             event.success(**self.event(self.study, queue=CLICKS, outputs=self.status, show_progress="hidden"))

@@ -20,6 +20,7 @@ from .steps import Steps
 
 Values = dict[Any, Any]  # by component
 ADVANCED = (ERASE, METHOD, LOSSLESS, FPS)
+LATEST: dict[str, Any] = {"trigger_mode": "always_last"}  # or a file that is added just after a clearing is ignored
 PROGRESS = gr.Progress()  # as a default argument, it asks Gradio for a progress bar
 
 
@@ -121,7 +122,7 @@ class Tab:
         return wiring | {"show_progress_on": self.busy, "api_visibility": "private"} | (queue or {}) | more
 
     def connect(self) -> None:
-        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open))
+        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open, **LATEST))
         self.start.click(**self.event(self.run, queue=QUEUE))
         self.gallery.select(**self.event(self.pick)).success(**self.event(self.run, queue=QUEUE))
 
