@@ -49,7 +49,7 @@ def _mask(path: Path, soft: bool) -> np.ndarray:
     picture = media.read(path)
     if soft and picture.alpha is None and len(np.unique(picture.rgb().max(2))) > 2:
         return picture.rgb()
-    return media.mask_picture(media.read_mask(path, picture.shape)).rgb()
+    return media.mask_picture(media.read_mask(picture, picture.shape)).rgb()
 
 
 def _frames(path: Path, still: Callable[[Path], np.ndarray]) -> Iterator[Tensor]:

@@ -21,14 +21,14 @@ from .cache import scratch
 from .controls import control, value
 from .jobs import QUEUE, explained, plain, refuse
 from .steps import Steps
-from .tab import Values, advancing, note, shown, status, took
+from .tab import Stoppable, Values, note, shown, status, took
 
 WELCOME = "Add photos, and choose what to do with them."
 OFFERED = [task for task in TASKS.values() if not task.clips]
 THUMBNAIL = 1024
 
 
-class BatchTab:
+class BatchTab(Stoppable):
     def __init__(self) -> None:
         note(f"Runs one task on up to {MAX_BATCH} photos, and gives you a zip of the results.")
         with gr.Row(elem_classes="workspace"):
@@ -49,9 +49,7 @@ class BatchTab:
         outputs = [self.status, self.download, self.gallery, self.start, self.stop]
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
         job = self.start.click(self.run, inputs, outputs, **QUEUE, **quiet)
-        self.stop.click(
-            lambda: {self.status: status("Stopped.")} | self._running(False), None, outputs, cancels=job, **quiet
-        )
+        self.stop.click(self.stopped, None, outputs, cancels=job, **quiet)
         self.task.change(self.chosen, self.task, [self.mask, *self.groups.values()], **quiet)
 
     def _controls(self) -> None:
@@ -59,7 +57,7 @@ class BatchTab:
         self.task = gr.Radio([(task.title, task.name) for task in OFFERED], value=BLIND.name, label="Task")
         with gr.Row():
             self.start = gr.Button("Run on all photos", variant="primary", size="lg")
-            self.stop = gr.Button("Stop", variant="stop", size="lg", visible=False, scale=0, min_width=90)
+            self.stop_button()
         self.mask = gr.File(label="Optional mask for all (white is repaired)", height=150, elem_classes="drop")
         self.groups, self.controls = dict[Task, gr.Column](), dict[tuple[Task, Option], Any]()
         with gr.Column():
@@ -72,9 +70,6 @@ class BatchTab:
         groups = {group: gr.update(visible=task.name == name) for task, group in self.groups.items()}
         return groups | shown(bool(TASKS[name].mask), self.mask)
 
-    def _running(self, running: bool) -> Values:
-        return {self.start: gr.update(interactive=not running)} | shown(running, self.stop)
-
     def run(self, values: Values) -> Iterator[Values]:
         if not (photos := values[self.photos]):
             refuse("Add some photos first.")
@@ -83,7 +78,7 @@ class BatchTab:
         if TASKS[values[self.task]] == REMOVE and not values[self.mask]:
             refuse("Add a mask of what to remove.")
         yield {self.gallery: None} | shown(False, self.download)
-        yield from advancing(Steps(lambda listener: self._done(values, listener)), self.status, self._running)
+        yield from self.advancing(Steps(lambda listener: self._done(values, listener)))
 
     def _done(self, values: Values, listener: Listener) -> Values:
         start, task, out = time.perf_counter(), TASKS[values[self.task]], scratch()

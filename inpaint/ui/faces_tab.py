@@ -18,12 +18,12 @@ from .cache import KEEP_SECONDS, scratch
 from .jobs import QUEUE, explained, repair_clip, saved, saved_clip
 from .repair_tab import NOTHING_FOUND, RepairTab
 from .steps import Steps
-from .tab import LATEST, Values, advancing, shown, status, took
+from .tab import LATEST, Stoppable, Values, shown, status, took
 
 STILL = 25  # the frame that stands for a clip, being past most fades
 
 
-class FacesTab(RepairTab):
+class FacesTab(RepairTab, Stoppable):
     WELCOME = "Add a video, a GIF or a photo, or pick an example."
     INPUT, MASK = "Video, GIF or photo", "Your own mask: one picture, or a clip (white is repaired)"
     DOWNLOAD, BRUSH = (
@@ -34,7 +34,7 @@ class FacesTab(RepairTab):
     def actions(self) -> None:
         with gr.Row():
             super().actions()
-            self.stop = gr.Button("Stop", variant="stop", size="lg", visible=False, scale=0, min_width=90)
+            self.stop_button()
 
     def more(self) -> None:
         label = "Frames as separate pictures, in place of a video"
@@ -91,21 +91,12 @@ class FacesTab(RepairTab):
         yield {self.photo: None}
         yield from self.open(values | {self.photo: None})
 
-    def _running(self, running: bool) -> Values:
-        return {self.start: gr.update(interactive=not running)} | shown(running, self.stop)
-
     def cleared(self) -> Values:
         still = {self.slider: gr.update(value=None, visible=True), self.video: gr.update(value=None, visible=False)}
-        return super().cleared() | still | {self.result: None} | shown(False, self.landmarks) | self._running(False)
-
-    def stopped(self, _: Values) -> Values:
-        return {self.status: status("Stopped.")} | self._running(False)
-
-    def _watched(self, steps: Steps[Values]) -> Iterator[Values]:
-        return advancing(steps, self.status, self._running)
+        return super().cleared() | still | {self.result: None} | shown(False, self.landmarks) | self.running(False)
 
     def watch(self, values: Values) -> Iterator[Values]:
-        yield from self._watched(Steps(lambda listener: self._repair(values, listener)))
+        yield from self.advancing(Steps(lambda listener: self._repair(values, listener)))
 
     def watch_edited(self, values: Values) -> Iterator[Values]:
         mask = saved(media.mask_picture(self.edited(values)), "mask.png")
@@ -114,7 +105,7 @@ class FacesTab(RepairTab):
     def redraw(self, values: Values) -> Iterator[Values]:
         if (result := values[self.result]) is not None:
             done = {self.status: status(f"<b>{html.escape(result.summary.capitalize())}.</b>")}
-            yield from self._watched(
+            yield from self.advancing(
                 Steps(lambda listener: self._compared(result, values[self.landmarks], listener) | done)
             )
 

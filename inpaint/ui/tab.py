@@ -33,16 +33,33 @@ def took(summary: str, start: float, advice: str = "") -> str:
     return status(f"<b>{text}.</b> {advice} Took {time.perf_counter() - start:.1f} s.")
 
 
-def advancing(steps: Steps[Values], line: gr.HTML, running: Callable[[bool], Values]) -> Iterator[Values]:
-    """Progress in the status `line`, and then the result. `running` switches between Start and Stop."""
-    yield running(True)
-    try:
-        for share, stage in steps:
-            yield {line: status(f'{html.escape(stage)}… <progress value="{share:.3f}"></progress> {share:.0%}')}
-    except Exception as error:
-        yield {line: status(error.message if isinstance(error, gr.Error) else "That did not work.")} | running(False)
-        raise
-    yield steps.result | running(False)
+class Stoppable:
+    """A tab whose work is long: progress shows in its status line, and Stop appears beside its button."""
+
+    start: gr.Button
+    status: gr.HTML
+
+    def stop_button(self) -> None:
+        self.stop = gr.Button("Stop", variant="stop", size="lg", visible=False, scale=0, min_width=90)
+
+    def running(self, running: bool) -> Values:
+        return {self.start: gr.update(interactive=not running)} | shown(running, self.stop)
+
+    def stopped(self, _: Values | None = None) -> Values:
+        return {self.status: status("Stopped.")} | self.running(False)
+
+    def advancing(self, steps: Steps[Values]) -> Iterator[Values]:
+        """Progress, and then the result."""
+        yield self.running(True)
+        try:
+            for share, stage in steps:
+                bar = f'<progress value="{share:.3f}"></progress>'
+                yield {self.status: status(f"{html.escape(stage)}… {bar} {share:.0%}")}
+        except Exception as error:
+            message = error.message if isinstance(error, gr.Error) else "That did not work."
+            yield {self.status: status(message)} | self.running(False)
+            raise
+        yield steps.result | self.running(False)
 
 
 def note(text: str) -> gr.HTML:
