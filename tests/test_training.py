@@ -19,7 +19,7 @@ from inpaint.training.recipes import RECIPES
 from inpaint.training.run import Run
 from inpaint.training.samples import Samples
 
-WITH_DINO = ("layout", "layout-centres", "upscaler-sharp")
+WITH_DINO = ("layout", "layout-centres", "upscaler-sharp", "filler", "filler-blind")
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,10 @@ def test_a_recipe_trains_its_own_networks(data, tmp_path, small, request, recipe
 
 
 @pytest.mark.parametrize("recipe", ["scratches", "face-blender", "filler"])
-def test_an_interrupted_run_resumes_exactly(data, tmp_path, small, monkeypatch, capsys, recipe):
+def test_an_interrupted_run_resumes_exactly(data, tmp_path, small, monkeypatch, capsys, request, recipe):
+    if recipe in WITH_DINO:
+        request.getfixturevalue("sam")
+
     def interrupted(run, log=Run.log):
         log(run)
         if run.step == 2:
@@ -81,6 +84,13 @@ def test_an_interrupted_run_resumes_exactly(data, tmp_path, small, monkeypatch, 
     assert "other settings" in capsys.readouterr().err
     assert main(arguments(data, recipe, tmp_path / "parts", 4)) == 0
     assert hashes(tmp_path / "parts") == hashes(tmp_path / "whole")
+
+
+def test_workers_draw_the_samples(data, tmp_path, small):
+    command = [sys.executable, "-m", "inpaint", *arguments(data, "restorer", tmp_path, 3), "--workers", "1"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert changed(tmp_path) == {"restorer"}
 
 
 def test_two_processes_learn_from_both_their_batches(data, tmp_path):
@@ -106,12 +116,12 @@ def test_an_unknown_switch_is_refused(data, tmp_path, capsys):
     assert "the filler recipe has layout, semantic" in capsys.readouterr().err
 
 
-def test_each_switch_changes_what_is_learnt(data, tmp_path, small):
+def test_each_switch_changes_what_is_learnt(data, tmp_path, small, sam):
     switches, learnt = RECIPES["filler-blind"].switches, set()
     for index, more in enumerate([[], *(["--without", switch] for switch in switches)]):
         assert main(arguments(data, "filler-blind", tmp_path / str(index), 1) + more) == 0
         learnt.add(hashes(tmp_path / str(index))["filler"])
-    assert len(learnt) == 1 + len(switches) == 7
+    assert len(learnt) == 1 + len(switches) == 8
 
 
 def test_an_ablation_trains_anew_and_scores(data, small, sam, monkeypatch, capsys):

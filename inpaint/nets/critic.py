@@ -1,24 +1,23 @@
-"""The SIN's global discriminator. Only training uses it."""
+"""The global discriminator. Only training uses it."""
 
-from itertools import pairwise
-
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .blocks import pixel_norm
-
-WIDTHS = (12, 32, 64, 96, 128)
+FEATURES, WIDTH = 384, 192
 
 
 class Critic(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.layers = nn.ModuleList(nn.Conv2d(a, b, 4, 2, 1) for a, b in pairwise(WIDTHS))
-        self.head = nn.Linear(WIDTHS[-1], 1)
+    """Small heads on a frozen network's features, which learn in far fewer steps (Sauer et al. 2021)."""
 
-    def forward(self, image: Tensor) -> Tensor:
-        """One logit per picture, that it is real."""
-        x = F.pixel_unshuffle(image * 4 - 2, 2)
-        for layer in self.layers:
-            x = F.leaky_relu(pixel_norm(layer(x)), 0.2)
-        return self.head(x.mean((2, 3))).float()
+    def __init__(self, layers: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            nn.Conv2d(layers * FEATURES, layers * WIDTH, 1, groups=layers),
+            nn.LeakyReLU(0.2),
+            nn.Conv2d(layers * WIDTH, layers * WIDTH, 3, 1, 1, groups=layers),
+            nn.LeakyReLU(0.2),
+        )
+        self.head = nn.Conv2d(layers * WIDTH, layers, 1, groups=layers)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """For features (B, H, W, layers, FEATURES), a logit per layer and place, that the picture is real."""
+        return self.head(self.body(0.5 * features.flatten(3).permute(0, 3, 1, 2))).float()

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torchmetrics.functional.image import peak_signal_noise_ratio, structural_similarity_index_measure
 
-from .losses import PATCH, Likeness
+from .losses import PATCH
 from .recipes.filling import FillBlind
 from .run import Run, train
 from .settings import Settings
@@ -26,13 +26,13 @@ def scored(settings: Settings, batches: int) -> dict[str, float]:
     run.net.eval()
     recipe, rows = run.recipe, []
     assert isinstance(recipe, FillBlind)
-    likeness = Likeness(recipe.device)
+    likeness = recipe.likeness
     for _ in range(batches):
         batch = recipe.batch(SIDE, BATCH)
         output, target = recipe.repaired(batch).clamp(0, 1), batch["target"]
         psnr = peak_signal_noise_ratio(output, target, 1.0, dim=(1, 2, 3))
         ssim = structural_similarity_index_measure(output, target, data_range=1.0)
-        rows.append(torch.tensor([psnr, ssim, likeness(output, target)[-1]]))
+        rows.append(torch.tensor([psnr, ssim, likeness.distances(*map(likeness.features, (output, target)))[-1]]))
     return dict(zip(("psnr", "ssim", "features"), np.mean(rows, 0, float).round(4).tolist(), strict=True))
 
 
@@ -45,6 +45,7 @@ def main() -> None:
     parser.add_argument(
         "--fresh", action="store_true", help="Start anew, not from the shipped SIN. Give it more steps."
     )
+    parser.add_argument("--workers", type=int, default=0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", nargs="+", choices=(rows := ("full", *FillBlind.switches)), default=rows)
     args = parser.parse_args()
@@ -52,7 +53,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as out:
             without = () if row == "full" else (row,)
             settings = Settings("filler-blind", args.photos, Path(out), steps=args.steps, eager=True, without=without)
-            train(replace(settings, fresh=args.fresh, seed=args.seed))
+            train(replace(settings, fresh=args.fresh, seed=args.seed, workers=args.workers))
             scores = scored(replace(settings, photos=args.held_out), args.batches)
             print(json.dumps({"without": without} | scores), flush=True)
 

@@ -48,6 +48,7 @@ def add_training(commands: Any) -> None:
     add("--rate", type=float, default=Settings.rate, help="Multiplies the learning rate.")
     add("--decay", type=float, default=Settings.decay, help="The final share of the run with a falling rate.")
     add("--seed", type=int, default=Settings.seed)
+    add("--workers", type=int, default=0, help="Processes that draw samples, for a GPU. The run is not repeatable.")
     add("--fresh", action="store_true", help="Start from untrained weights, not from those in the folder.")
     add("--without", nargs="+", default=(), metavar="PART", help="Losses or inputs to leave out, such as semantic.")
     add("--eager", action="store_true", help="Skip compilation, which needs a C++ compiler.")

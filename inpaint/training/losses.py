@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -48,8 +47,14 @@ def windows(region: Tensor, side: int) -> Callable[[Tensor], Tensor]:
     spots = torch.multinomial(region.flatten(1) + 1e-6, 1)
     corners = torch.cat([spots // size, spots % size], 1) - side // 2
     corners = corners.clamp(8, size - side - 8) + torch.randint_like(corners, -8, 9)
-    boxes = [np.s_[i, :, y : y + side, x : x + side] for i, (y, x) in enumerate(corners.tolist())]
-    return lambda batch: torch.stack([batch[box] for box in boxes]).contiguous(memory_format=torch.channels_last)
+    lines = corners[..., None] + torch.arange(side, device=region.device)
+    places = (lines[:, 0, :, None] * size + lines[:, 1, None]).view(len(region), -1, 1)
+
+    def cut(batch: Tensor) -> Tensor:
+        pixels = batch.flatten(2).mT.gather(1, places.expand(-1, -1, batch.shape[1]))
+        return pixels.unflatten(1, (side, side)).permute(0, 3, 1, 2)
+
+    return cut
 
 
 def structure_distance(features: Callable[[Tensor], list[Tensor]], output: Tensor, target: Tensor) -> Tensor:
@@ -66,6 +71,11 @@ def dino(device: torch.device) -> Any:
     return net.eval().requires_grad_(False).to(device)
 
 
+def _tamed(gradient: Tensor) -> Tensor:
+    limit = 5 * gradient.abs().mean((1, 2, 3), keepdim=True)
+    return gradient.clamp(-limit, limit)
+
+
 class Likeness:
     """A perceptual loss, in the features of DINOv2."""
 
@@ -74,16 +84,16 @@ class Likeness:
     def __init__(self, device: torch.device) -> None:
         self.net = dino(device)
 
-    def _features(self, image: Tensor) -> Tensor:
-        states = self.net(((image - 0.45) / 0.225).bfloat16(), output_hidden_states=True).hidden_states
-        return self.net.layernorm(torch.stack([states[layer][:, 1:] for layer in self.LAYERS])).float()
+    def features(self, image: Tensor) -> Tensor:
+        """(B, H, W, layers, channels), for the patches of a square picture."""
+        image = (image - 0.45) / 0.225
+        if image.requires_grad:  # a few pixels get huge gradients, which would drown the rest
+            image.register_hook(_tamed)
+        states = self.net(image.bfloat16(), output_hidden_states=True).hidden_states
+        tokens = self.net.layernorm(torch.stack([states[layer][:, 1:] for layer in self.LAYERS], 2))
+        return tokens.unflatten(1, (image.shape[2] // PATCH, -1))
 
-    def __call__(self, output: Tensor, target: Tensor) -> Tensor:
-        """The mean cosine distance between patches, at each of `LAYERS`."""
-        with torch.no_grad():
-            wanted = self._features(target)
-        output = output.clone()
-        # A few pixels get huge gradients, which would drown the rest.
-        if output.requires_grad:
-            output.register_hook(lambda grad: grad.clamp(-4 * grad.abs().mean(), 4 * grad.abs().mean()))
-        return 1 - torch.cosine_similarity(self._features(output), wanted, -1).mean((1, 2))
+    @staticmethod
+    def distances(ours: Tensor, wanted: Tensor) -> Tensor:
+        """The mean cosine distance between two sets of `features`, at each of `LAYERS`."""
+        return 1 - torch.cosine_similarity(ours.float(), wanted.float(), -1).mean((0, 1, 2))

@@ -77,7 +77,7 @@ class Run:
         return [(owner, name) for owner, names in owners.items() for name in names]
 
     def _terms(self) -> tuple[Settings, int]:
-        return replace(self.settings, out=Settings.out, eager=False, restart=False), self.team.size
+        return replace(self.settings, out=Settings.out, workers=0, eager=False, restart=False), self.team.size
 
     def _resume(self) -> None:
         state = torch.load(self.checkpoint, "cpu", weights_only=False)
@@ -115,7 +115,7 @@ class Run:
         recipe, settings = self.recipe, self.settings
         recipe.progress = self.progress
         torch.manual_seed(recipe.rng.integers(2**31))  # so that one generator's state is all there is to keep
-        loss, figures = recipe.loss(*recipe.shapes[self.step % len(recipe.shapes)])
+        loss, figures = recipe.loss(*recipe.shape(self.step))
         loss.backward()
         self.team.average_gradients(self.net)
         for learner in self.learners.values():
@@ -128,8 +128,9 @@ class Run:
         self.net.zero_grad()
         self.average.update_parameters(self.kept)
         self.step += 1
-        for key, value in ({"loss": loss} | figures).items():
-            self.figures[key].append(value.item())
+        figures = {"loss": loss} | figures
+        for key, value in zip(figures, torch.stack(list(figures.values())).tolist(), strict=True):
+            self.figures[key].append(value)
 
     def log(self) -> None:
         if self.progress * ROWS >= len(self.rows):
@@ -163,6 +164,8 @@ def _prepare(settings: Settings, team: Team) -> None:
         )
     if min(settings.minutes, settings.rate, settings.decay, 1 if settings.steps is None else settings.steps) <= 0:
         raise InputError("--minutes, --steps, --rate and --decay must be above 0")
+    if settings.workers < 0:
+        raise InputError("--workers must be 0 or more")
     if team.local_rank == 0 and not (settings.out / weights.MANIFEST).exists():
         if taken := [path.name for path in weights.PACKAGED.iterdir() if (settings.out / path.name).exists()]:
             raise InputError(f"{settings.out}: the folder has {taken[0]} but no {weights.MANIFEST}; choose a new one")
@@ -174,6 +177,7 @@ def _prepare(settings: Settings, team: Team) -> None:
 def train(settings: Settings) -> bool:
     """Returns whether the run is complete, and not interrupted."""
     cv2.setNumThreads(0)
+    torch.backends.cudnn.benchmark = True
     team = Team()
     with team.joined():
         _prepare(settings, team)

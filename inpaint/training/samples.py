@@ -157,6 +157,9 @@ class Samples:
         ink, opacity = cv2.convertScaleAbs(overlay.ink), np.array([overlay.opacity], np.float32)
         return {"image": image, "target": target, "cover": _byte(overlay.cover), "ink": ink, "opacity": opacity}
 
+    def clean(self, size: int) -> Sample:
+        return {"image": self.scene(size, 0.8, 3)}
+
     def fill(self, size: int, see_through: float = 0.0) -> Sample:
         """In `image` the hole is painted over; the share `see_through` of the paint is thin."""
         rng = self.rng
@@ -165,7 +168,9 @@ class Samples:
             hole = cv2.dilate(hole, np.ones((3, 3), np.uint8))
         else:
             hole = cv2.resize(shapes(rng, rng.random() < 0.85), (size, size), interpolation=cv2.INTER_NEAREST)
-        target, cover = self.scene(size, 1.2, 5), (hole > 30).astype(np.float32)
+            if rng.random() < 0.2:  # most of the picture, at times
+                hole = np.maximum(hole, cv2.resize(shapes(rng, True), (size, size), interpolation=cv2.INTER_NEAREST))
+        target, cover = self.scene(size, 0.95, 4), (hole > 30).astype(np.float32)
         image = overlays.painted(rng, cover, rng.random() >= see_through).over(target)
         return {"image": image, "target": target, "cover": _byte(cover)}
 
@@ -204,7 +209,9 @@ class Samples:
         rng = self.rng
         target = self._detailed(size) if rng.random() < 0.8 else self.scene(size, 1, 3)
         target = wear.aged(rng, target) if rng.random() < 0.85 else target
+        # Only on a print of one colour can a stain be told from the scene.
+        image = wear.stained(rng, target) if wear.is_toned(target) and rng.random() < 0.2 else target
         if rng.random() < 0.5:
-            return {"image": wear.worn(rng, target), "target": target}
-        image = wear.weathered(rng, target, self._crazing(size))
+            return {"image": wear.worn(rng, image), "target": target}
+        image = wear.weathered(rng, image, self._crazing(size))
         return {"image": wear.worn(rng, image, 1.4, 6), "target": target}

@@ -17,6 +17,7 @@ class Settings:
     rate: float = 1.0
     decay: float = 0.7
     seed: int = 0
+    workers: int = 0
     eager: bool = False
     restart: bool = False
     fresh: bool = False

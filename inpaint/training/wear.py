@@ -19,6 +19,11 @@ def flatness(image: np.ndarray) -> float:
     return float((image[:-1:3, :-1:3] == image[1::3, 1::3]).all(2).mean())
 
 
+def is_toned(image: np.ndarray) -> bool:
+    """Whether the colours lie along one line, as in a grey or a sepia print."""
+    return bool(np.linalg.eigvalsh(np.cov(image[::6, ::6].reshape(-1, 3).T))[1] < 5)
+
+
 def jpeg(image: np.ndarray, quality: int) -> np.ndarray:
     file = cv2.imencode(".jpg", image[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR_RGB))
@@ -91,6 +96,20 @@ def _lit(rng: Generator, relief: np.ndarray) -> np.ndarray:
     """How bumps look in a scanner's slanting light."""
     across, down = rng.normal(0, 0.2, 2).tolist()
     return across * cv2.Sobel(relief, -1, 1, 0) + down * cv2.Sobel(relief, -1, 0, 1)
+
+
+def stained(rng: Generator, image: np.ndarray) -> np.ndarray:
+    """Brown and see-through: foxing, or a dried drop with its tide line."""
+    size = len(image)
+    if rng.random() < 0.6:
+        field = clouds(rng, size, max(3, int(size / log_uniform(rng, 4, 14))))
+        density = (field - rng.uniform(1.3, 2.3)).clip(0, 0.7) / 0.7
+    else:
+        field = clouds(rng, size, max(3, int(size / rng.uniform(20, 45)))) + 0.15 * clouds(rng, size, size // 8)
+        inside = field - rng.uniform(0.9, 1.6)
+        density = (inside * rng.uniform(4, 25)).clip(0, 1) * (0.5 + 0.5 * np.exp(-6 * np.abs(inside)))
+    absorbed = np.array([rng.uniform(0.15, 0.5), rng.uniform(0.5, 0.7), 1], np.float32) * rng.uniform(0.15, 0.6)
+    return cv2.convertScaleAbs(image * (1 - density[..., None] * absorbed))
 
 
 def weathered(rng: Generator, image: np.ndarray, crazing: np.ndarray) -> np.ndarray:

@@ -1,52 +1,49 @@
 """Recipes for the enhancers."""
 
-from typing import Any
-
+import torch
 from torch import Tensor
 
-from ..losses import PATCH, Likeness, faithfulness, fine, gridding
+from ..losses import faithfulness, fine, gridding
+from ..samples import Samples
+from .judging import Judged
 from .recipe import Figures, Recipe
 
 
 class Upscale(Recipe):
     network = "upscaler"
     rate, shapes = 2.5e-3, ((160, 16),)
+    large = 256, 32
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.stacked([self.samples.upscale(side, 0.5) for _ in range(count)])
+        batch = self.drawn(Samples.upscale, [(side, 0.55)] * count)
         self.show(batch["image"], output := self.net(batch["image"]), batch["target"])
         return faithfulness(output, batch["target"])
 
 
-class Sharpen(Recipe):
+class Sharpen(Judged):
     """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated."""
 
     network = "upscaler-sharp"
-    rate, helpers, shapes = 7e-4, ("upscaler",), ((8 * PATCH, 8),)
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.likeness = Likeness(self.device)
+    rate, helpers, shapes, large = 4e-4, ("upscaler", "layout", "detector"), ((128, 8),), (192, 24)
+    weights = {"semantic": 1.0, "perceptual": 1.5, "global-adversarial": 0.5, "pixel-adversarial": 0.5}
+    switches = tuple(weights)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.stacked([self.samples.upscale(side + 16, 0.3) for _ in range(count)])
+        batch = self.drawn(Samples.upscale, [(side, 0.3)] * count)
         output, target = self.net(batch["image"]), batch["target"]
-        target = (target + 0.5 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
+        target = (target + 0.25 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
         (pixels, figures), grid = faithfulness(output, target), gridding(output, self.frozen[0](batch["image"]))
         self.show(batch["image"], output, target)
-        y, x = self.rng.integers(17, size=2)
-        distances = self.likeness(*(image[..., y : y + side, x : x + side] for image in (output, target)))
-        return 0.3 * pixels + 60 * grid + distances.mean(), figures | {
-            "gridding": grid,
-            "features": distances[-1],
-        }
+        looks, more = self.judged(pixels, output, target, torch.ones_like(target[:, :1]))
+        return pixels + looks + 60 * grid, figures | {"gridding": grid} | more
 
 
 class Restore(Recipe):
     network = "restorer"
     rate, shapes = 2.5e-3, ((80, 16),)
+    large = 128, 48
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.stacked([self.samples.restore(side) for _ in range(count)])
+        batch = self.drawn(Samples.restore, [(side,)] * count)
         self.show(batch["image"], output := self.net(batch["image"]), batch["target"])
         return faithfulness(output, batch["target"])

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..losses import PATCH, dino
+from ..samples import Samples
 from .recipe import Figures, Recipe
 
 
@@ -15,6 +16,7 @@ class Centres(Recipe):
 
     network = "layout-centres"
     rate, shapes = 5e-3, ((256, 8),)
+    large = 256, 48
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -34,7 +36,7 @@ class Centres(Recipe):
         return self.palette[labels].permute(0, 3, 1, 2)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        image = self.stacked([self.samples.fill(side) for _ in range(count)])["target"]
+        image = self.drawn(Samples.fill, [(side,)] * count)["target"]
         nearness = self.nearness(image)
         self.show(image, self.coloured(nearness.argmax(1)))
         fit = nearness.amax(1).mean()
@@ -48,7 +50,7 @@ class Layout(Centres):
     rate, helpers = 8e-4, ("layout-centres",)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.stacked([self.samples.fill(side) for _ in range(count)])
+        batch = self.drawn(Samples.fill, [(side,)] * count)
         image, hole = (
             batch["target"],
             batch["cover"] * (torch.arange(count, device=self.device) % 4 > 0).view(-1, 1, 1, 1),

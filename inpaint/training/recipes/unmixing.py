@@ -1,15 +1,13 @@
 """The recipe for the unmixer."""
 
-from collections import deque
-from typing import Any
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...nets.sdn import OPAQUE, OVERLAY
+from ...nets.sdn import OVERLAY
 from ...nets.unmixer import corrected, undoing
 from ..chance import log_uniform, one_of
+from ..samples import Samples
 from .recipe import COVERED, Figures, Recipe, dilate, per_sample
 
 
@@ -18,12 +16,8 @@ class Unmix(Recipe):
 
     network = "unmixer"
     rate, helpers, shapes = 1.2e-3, ("detector",), ((80, 24), (80, 24), (80, 24), (144, 9))
-    needs, remembers = ("fonts",), ("alarms",)
-    SEARCHED = 176  # side of the crops that are searched for false alarms
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.alarms: deque[Tensor] = deque(maxlen=1000)
+    needs, large = ("fonts",), (176, 48)
+    SEARCHED = 3  # clean crops for each false alarm
 
     def guess(self, opacity: Tensor, ink: Tensor, cover: Tensor) -> tuple[Tensor, Tensor]:
         """A correction and a mask with the blur and the errors of a pass at a smaller size."""
@@ -33,10 +27,10 @@ class Unmix(Recipe):
 
         def field(channels: int, cells: int) -> Tensor:
             return F.interpolate(
-                torch.randn(len(cover), channels, cells, cells).to(cover), cover.shape[2:], mode="bilinear"
+                cover.new_empty(len(cover), channels, cells, cells).normal_(), cover.shape[2:], mode="bilinear"
             )
 
-        spread = torch.tensor([log_uniform(self.rng, 0.15, 1.3) for _ in cover]).to(cover)[:, None, None, None]
+        spread = cover.new_empty(len(cover), 1, 1, 1).uniform_(-1.9, 0.26).exp()
         correction = correction * (1 + spread * (0.12 * field(1, 2) + 0.07 * field(1, 12)))
         error = 0.015 * field(4, 3) + F.pad(0.025 * field(1, 5).expand(-1, 3, -1, -1), (0, 0, 0, 0, 1, 0))
         outline = ((cover - COVERED) * 15 + field(1, 12)).sigmoid()
@@ -45,29 +39,18 @@ class Unmix(Recipe):
         both = F.interpolate(torch.cat([correction, outline], 1), size, mode="bilinear")
         return both[:, :4], both[:, 4:]
 
-    def false_alarms(self, side: int, count: int) -> Tensor:
-        """Crops of clean photos that the SDN takes for marks, with its mask as a fourth channel."""
-        searches = 2
-        while searches > 0 or len(self.alarms) < 20:
-            scenes = self.stacked([{"image": self.samples.scene(self.SEARCHED, 0.8, 3)}])["image"]
-            found = self.frozen[0](scenes).sigmoid()
-            if searches < -300:  # these photos raise too few alarms, so a patch stands in
-                found[:, :, 60:110, 50:130] = torch.eye(3).to(found)[OVERLAY, :, None, None]
-            if (found[:, [OVERLAY]] - found[:, [OPAQUE]] > 0.65).sum() > 25:
-                self.alarms.append(torch.cat([scenes, found[:, [OVERLAY]]], 1))
-            searches -= 1
-        crops = []
-        for _ in range(count):
-            alarm = one_of(self.rng, self.alarms)
-            spot = one_of(self.rng, (alarm[0, 3] > 0.65).nonzero().tolist())
-            y, x = (spot - self.rng.integers(side // 4, side * 3 // 4, 2)).clip(0, self.SEARCHED - side)
-            crop = alarm[:, :, y : y + side, x : x + side]
-            crops.append(crop.flip(3) if self.rng.random() < 0.3 else crop)
-        return torch.cat([crop.to(self.device) for crop in crops])
+    @staticmethod
+    def false_alarms(scenes: Tensor, logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """The clean crops that the SDN takes most for marks, and its masks as a higher sensitivity would give them."""
+        logits = logits[:, OVERLAY, None]
+        level = logits.flatten(1).topk(logits[0].numel() // 80).values[:, -1]
+        level, worst = level.topk(count)
+        return scenes[worst], (logits[worst] + (0.5 - level).clamp(min=0).view(-1, 1, 1, 1)).sigmoid()
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
         fresh, clean = count * 5 // 8, count // 8
-        batch = self.stacked([self.samples.unmix(side, index >= fresh) for index in range(count - clean)])
+        batch = self.drawn(Samples.unmix, [(side, index >= fresh) for index in range(count - clean)])
+        scenes = self.drawn(Samples.clean, [(side,)] * self.SEARCHED * clean)["image"]
         image, target, cover = batch["image"], batch["target"], batch["cover"]
         opacity, ink, truth = cover * batch["opacity"], batch["ink"] * batch["opacity"], (cover > COVERED).float()
 
@@ -75,15 +58,16 @@ class Unmix(Recipe):
             return F.pad(x, (0, 0, 0, 0, 0, 0, before, clean))
 
         with torch.no_grad():
-            found = self.frozen[0](image[:fresh])[:, OVERLAY, None].sigmoid()
+            seen = self.frozen[0](torch.cat([image[:fresh], scenes]))
+            found = seen[:fresh, OVERLAY, None].sigmoid()
             missed = per_sample(found * truth[:fresh]) < 0.3 * per_sample(truth[:fresh])
-            brushed = (missed | (torch.rand(fresh).to(found) < 0.08))[:, None, None, None]
+            brushed = (missed | (found.new_empty(fresh).uniform_() < 0.08))[:, None, None, None]
             found = torch.where(brushed, dilate(truth[:fresh], int(log_uniform(self.rng, 1, 12))), found)
             # The SDN often sees only a part of a mark, and the unmixer must find the rest.
-            gaps = F.interpolate(torch.randn(fresh, 1, 3, 3).to(found), (side, side), mode="bilinear")
+            gaps = F.interpolate(found.new_empty(fresh, 1, 3, 3).normal_(), (side, side), mode="bilinear")
             found = found * (8 * gaps + torch.where(torch.rand_like(gaps[..., :1, :1]) < 0.2, 2, 99)).sigmoid()
             guess, outline = self.guess(opacity[fresh:], ink[fresh:], cover[fresh:])
-            scenes, alarms = self.false_alarms(side, clean).split(3, 1)
+            scenes, alarms = self.false_alarms(scenes, seen[fresh:], clean)
             image, target = (
                 torch.cat([x, scenes]).contiguous(memory_format=torch.channels_last) for x in (image, target)
             )
