@@ -200,6 +200,19 @@ def test_face_video_can_be_stopped_played_and_downloaded(page, tmp_path):
     assert psnr(read(tmp_path / "out.mp4")[masks], clean[masks]) > 26 and len(sounds(tmp_path / "out.mp4")) == 1
 
 
+def test_a_stopped_batch_stays_stopped_and_starts_again(page, case):
+    page.get_by_role("tab", name="Batch").click()
+    expect(page.get_by_text("a zip of the results")).to_be_visible()
+    upload(page, [{"name": f"{n}.png", "mimeType": "image/png", "buffer": case.file.read_bytes()} for n in range(40)])
+    expect(page.locator(".drop:visible .filename")).to_have_count(40)
+    for _ in range(3):
+        page.get_by_role("button", name="Run on all photos").click()
+        expect(status(page)).to_contain_text("of 40")
+        page.get_by_role("button", name="Stop").click()
+        page.wait_for_timeout(1500)  # for progress that is still on its way
+        expect(status(page)).to_have_text("Stopped.")
+
+
 def test_a_batch_gives_a_gallery_and_a_zip(page, case):
     page.get_by_role("tab", name="Batch").click()
     expect(page.get_by_text("a zip of the results")).to_be_visible()

@@ -49,7 +49,8 @@ class BatchTab(Stoppable):
         outputs = [self.status, self.download, self.gallery, self.start, self.stop]
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
         job = self.start.click(self.run, inputs, outputs, **QUEUE, **quiet)
-        self.stop.click(self.stopped, None, outputs, cancels=job, **quiet)
+        self.cancel_on([self.stop.click], [job])
+        self.stop.click(self.stopped, None, outputs, **quiet)
         self.task.change(self.chosen, self.task, [self.mask, *self.groups.values()], **quiet)
 
     def _controls(self) -> None:

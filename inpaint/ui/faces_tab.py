@@ -65,9 +65,12 @@ class FacesTab(RepairTab, Stoppable):
             self.again.click(**self.event(self.watch_edited, self.damage_file, self.editor, **quiet)),
             self.landmarks.input(**self.event(self.redraw, self.result, **quiet)),
         ]
-        self.stop.click(**self.event(self.stopped, cancels=jobs, show_progress="hidden"))
-        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open_file, cancels=jobs, **LATEST))
-        gr.on([self.frames.upload, self.frames.clear], **self.event(self.open_frames, cancels=jobs, **LATEST))
+        self.cancel_on(
+            [self.stop.click, self.photo.upload, self.photo.clear, self.frames.upload, self.frames.clear], jobs
+        )
+        self.stop.click(**self.event(self.stopped, show_progress="hidden"))
+        gr.on([self.photo.upload, self.photo.clear], **self.event(self.open_file, **LATEST))
+        gr.on([self.frames.upload, self.frames.clear], **self.event(self.open_frames, **LATEST))
 
     def source(self, values: Values) -> Any:
         return values[self.photo] or values[self.frames]

@@ -42,6 +42,10 @@ class Stoppable:
     def stop_button(self) -> None:
         self.stop = gr.Button("Stop", variant="stop", size="lg", visible=False, scale=0, min_width=90)
 
+    def cancel_on(self, triggers: list[Any], jobs: list[Any]) -> None:
+        """Comes before the triggers' other listeners, or late progress would overwrite what they show."""
+        gr.on(triggers, None, cancels=jobs, api_visibility="private")
+
     def running(self, running: bool) -> Values:
         return {self.start: gr.update(interactive=not running)} | shown(running, self.stop)
 
