@@ -98,7 +98,17 @@ def test_a_watermark_example_takes_one_click_at_phone_width(page):
 
 def test_a_bad_file_gets_a_message(page):
     upload(page, {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"hello"})
-    expect(page.get_by_text("notes.jpg: not a readable image")).to_be_visible()
+    expect(status(page)).to_contain_text("notes.jpg: not a readable image")
+
+
+@pytest.mark.parametrize(
+    ("tab", "button"), [("Blind inpainting", "Repair photo"), ("Face video", "Repair faces"), ("Batch", "Run on all")]
+)
+def test_the_button_asks_for_a_file_first(page, tab, button):
+    page.get_by_role("tab", name=tab).click()
+    page.get_by_role("button", name=button).click()
+    expect(status(page)).to_contain_text("first.")
+    expect(page.get_by_role("button", name=button)).to_be_enabled()
 
 
 @pytest.mark.parametrize(
@@ -146,6 +156,8 @@ def test_objects_go_one_by_one_and_come_back_by_undo(page, sam, tmp_path):
 
     shown, red, blue = open_balls(page, tmp_path)
     remove = page.get_by_role("button", name="Remove selection")
+    remove.click()
+    expect(status(page)).to_contain_text("Click an object first")
     point(0.25)
     point(0.75)
     page.get_by_role("radio", name="Subtract").check()

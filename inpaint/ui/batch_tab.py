@@ -21,7 +21,7 @@ from .cache import scratch
 from .controls import control, value
 from .jobs import QUEUE, explained, plain, refuse
 from .steps import Steps
-from .tab import Stoppable, Values, note, shown, status, took
+from .tab import Stoppable, Values, note, reporting, shown, status, took
 
 WELCOME = "Add photos, and choose what to do with them."
 OFFERED = [task for task in TASKS.values() if not task.clips]
@@ -48,7 +48,7 @@ class BatchTab(Stoppable):
         inputs = {self.photos, self.task, self.mask, *self.controls.values()}
         outputs = [self.status, self.download, self.gallery, self.start, self.stop]
         quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-        job = self.start.click(self.run, inputs, outputs, **QUEUE, **quiet)
+        job = self.start.click(reporting(self.run, self.status), inputs, outputs, **QUEUE, **quiet)
         self.cancel_on([self.stop.click], [job])
         self.stop.click(self.stopped, None, outputs, **quiet)
         self.task.change(self.chosen, self.task, [self.mask, *self.groups.values()], **quiet)

@@ -1,8 +1,11 @@
 """What every tab has: a photo, examples, options, a status line, a comparison and a download."""
 
+import functools
 import html
+import inspect
 import shutil
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,11 +24,37 @@ from .steps import Steps
 Values = dict[Any, Any]  # by component
 ADVANCED = (ERASE, METHOD, LOSSLESS, FPS)
 LATEST: dict[str, Any] = {"trigger_mode": "always_last"}  # or a file that is added just after a clearing is ignored
+UNEXPECTED = "That did not work, because of a fault in the app. The server's log has the details."
 PROGRESS = gr.Progress()  # as a default argument, it asks Gradio for a progress bar
 
 
-def status(text: str) -> str:
-    return f'<p class="status" role="status">{text}</p>'
+def status(text: str, kind: str = "") -> str:
+    return f'<p class="status {kind}" role="status">{text}</p>'
+
+
+def reporting(handler: Callable[..., Any], line: gr.HTML) -> Callable[..., Any]:
+    """`handler`, with its failures told in the status line, where they stay until the next step."""
+
+    def failed(error: Exception) -> Values:
+        if not isinstance(error, gr.Error):
+            traceback.print_exception(error)
+        message = error.message if isinstance(error, gr.Error) else UNEXPECTED
+        gr.Warning(message, duration=4)  # the line may be scrolled out of sight
+        return {line: status(message, "problem")}
+
+    def at_once(*args: Any) -> Any:
+        try:
+            return handler(*args)
+        except Exception as error:
+            return failed(error)
+
+    def in_steps(*args: Any) -> Iterator[Any]:
+        try:
+            yield from handler(*args)
+        except Exception as error:
+            yield failed(error)
+
+    return functools.wraps(handler)(in_steps if inspect.isgeneratorfunction(handler) else at_once)
 
 
 def took(summary: str, start: float, advice: str = "") -> str:
@@ -59,9 +88,8 @@ class Stoppable:
             for share, stage in steps:
                 bar = f'<progress value="{share:.3f}"></progress>'
                 yield {self.status: status(f"{html.escape(stage)}… {bar} {share:.0%}")}
-        except Exception as error:
-            message = error.message if isinstance(error, gr.Error) else "That did not work."
-            yield {self.status: status(message)} | self.running(False)
+        except Exception:
+            yield self.running(False)
             raise
         yield steps.result | self.running(False)
 
@@ -139,7 +167,7 @@ class Tab:
         self, handler: Callable[..., Any], *extra: Any, queue: dict[str, Any] | None = None, **more: Any
     ) -> dict[str, Any]:
         """The arguments of a listener. `extra` are inputs that only this handler needs."""
-        wiring = {"fn": handler, "inputs": {*self.inputs, *extra}, "outputs": self.outputs}
+        wiring = {"fn": reporting(handler, self.status), "inputs": {*self.inputs, *extra}, "outputs": self.outputs}
         return wiring | {"show_progress_on": self.busy, "api_visibility": "private"} | (queue or {}) | more
 
     def connect(self) -> None:
