@@ -71,7 +71,7 @@ def test_the_brush_adds_and_the_eraser_takes_away(page, case):
     before = pixels(download(page, "Download mask").path(), "L") > 0
     page.get_by_role("button", name="Edit the mask").click()
     again = page.get_by_role("button", name="Run again")
-    again.scroll_into_view_if_needed()
+    expect(again).to_be_in_viewport()
     page.wait_for_timeout(3000)  # the canvas gives no sign that its layers have loaded
     page.get_by_role("button", name="Brush", exact=True).click()
     drag(page, 0.68)
@@ -79,6 +79,7 @@ def test_the_brush_adds_and_the_eraser_takes_away(page, case):
     drag(page, 0.42)
     again.click()
     expect(again).to_be_hidden()
+    expect(status(page)).to_be_in_viewport()
     after = pixels(download(page, "Download mask").path(), "L") > 0
     assert (after & ~before).sum() > 300 and (before & ~after).sum() > 20
     assert (after & before).sum() > 0.5 * before.sum()

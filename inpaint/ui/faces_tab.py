@@ -58,7 +58,7 @@ class FacesTab(RepairTab, Stoppable):
         self.inputs |= {self.frames, self.landmarks}
         self.outputs += [self.video, self.landmarks, self.result, self.frames, self.start, self.stop, self.maps]
         quiet: dict[str, Any] = {"queue": QUEUE, "show_progress": "hidden"}
-        self.edit.click(**self.event(self.open_editor, self.damage_file, outputs=[*self.outputs, self.editor]))
+        self.connect_editor()
         jobs = [
             self.start.click(**self.event(self.watch, **quiet)),
             self.gallery.select(**self.event(self.pick)).success(**self.event(self.watch, **quiet)),

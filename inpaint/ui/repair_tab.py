@@ -11,7 +11,7 @@ from ..engine.progress import Listener
 from ..result import Result
 from . import brush, previews
 from .jobs import QUEUE, explained, repair
-from .tab import PROGRESS, Tab, Values, comparison, note, shown, took
+from .tab import PROGRESS, Tab, Values, comparison, note, scroll_to, shown, took
 
 NOTHING_FOUND = "Raise the sensitivity, or mark the damage with the brush."
 
@@ -34,7 +34,7 @@ class RepairTab(Tab):
                     for label in ("Damage", "Layout map")
                 )
         self.edit = gr.Button("Edit the mask with a brush", visible=False)
-        with gr.Column(visible=False) as self.editing:
+        with gr.Column(visible=False, elem_classes="editing") as self.editing:
             note(self.BRUSH)
             self.editor = brush.editor()
             self.again = gr.Button("Run again with this mask", variant="primary")
@@ -44,8 +44,13 @@ class RepairTab(Tab):
 
     def connect(self) -> None:
         super().connect()
-        self.edit.click(**self.event(self.open_editor, self.damage_file, outputs=[*self.outputs, self.editor]))
+        self.connect_editor()
         self.again.click(**self.event(self.run_edited, self.damage_file, self.editor, queue=QUEUE))
+
+    def connect_editor(self) -> None:
+        opened = self.edit.click(**self.event(self.open_editor, self.damage_file, outputs=[*self.outputs, self.editor]))
+        opened.success(**scroll_to(".editing", "center"))
+        self.again.click(**scroll_to("p.status", "nearest"))
 
     def cleared(self) -> Values:
         return {self.slider: None, self.damage_file: None} | shown(False, self.details, self.edit, self.editing)

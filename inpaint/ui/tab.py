@@ -98,6 +98,13 @@ def note(text: str) -> gr.HTML:
     return gr.HTML(f'<p class="note">{text}</p>', padding=False)
 
 
+def scroll_to(selector: str, block: str) -> dict[str, Any]:
+    """The arguments of a listener that brings the open tab's `selector` into sight, once it is drawn."""
+    found = f"[...document.querySelectorAll('{selector}')].find(part => part.offsetParent)"
+    script = f"() => {{ setTimeout(() => {found}?.scrollIntoView({{block: '{block}'}}), 200) }}"
+    return {"fn": None, "js": script, "api_visibility": "private"}
+
+
 def shown(visible: bool, *parts: Any) -> Values:
     return {part: gr.update(visible=visible) for part in parts}
 
