@@ -87,10 +87,8 @@ def test_the_brush_adds_and_the_eraser_takes_away(page, case):
 
 def test_a_watermark_example_takes_one_click_at_phone_width(page):
     page.set_viewport_size({"width": 390, "height": 800})
-    page.locator(".overflow-menu > button:visible").click()  # it holds the tabs that do not fit
-    page.locator(".tab-container[role=tablist] button:visible, .overflow-dropdown button:visible").get_by_text(
-        "Watermark removal"
-    ).click()
+    expect(page.get_by_role("tab", name="Batch")).to_be_in_viewport(ratio=1)
+    page.get_by_role("tab", name="Watermark removal").click()
     expect(page.get_by_text("the right to edit")).to_be_visible()
     page.locator(".examples:visible img").nth(1).click()
     expect(status(page)).to_contain_text("Repaired")
@@ -224,6 +222,16 @@ def test_a_stopped_batch_stays_stopped_and_starts_again(page, case):
         page.get_by_role("button", name="Stop").click()
         page.wait_for_timeout(1500)  # for progress that is still on its way
         expect(status(page)).to_have_text("Stopped.")
+
+
+def test_on_a_phone_a_batch_has_its_button_then_its_status_then_its_options(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.get_by_role("tab", name="Batch").click()
+    page.get_by_role("radio", name="Super-resolution").check()
+    parts = page.get_by_role("button", name="Run on all photos"), status(page), page.get_by_role("radio", name="×2")
+    expect(parts[-1]).to_be_visible()
+    tops = [part.bounding_box()["y"] for part in parts]
+    assert tops == sorted(tops)
 
 
 def test_a_batch_gives_a_gallery_and_a_zip(page, case):

@@ -25,6 +25,7 @@ from .tab import Stoppable, Values, note, reporting, shown, status, took
 
 WELCOME = "Add photos, and choose what to do with them."
 OFFERED = [task for task in TASKS.values() if not task.clips]
+MASK, NEEDED_MASK = "Optional mask for all (white is repaired)", "Mask for all (white is removed)"
 THUMBNAIL = 1024
 
 
@@ -39,6 +40,7 @@ class BatchTab(Stoppable):
                 self.download = gr.DownloadButton("Download all as a zip", variant="primary", visible=False)
                 self.gallery = gr.Gallery(
                     label="Results",
+                    show_label=False,
                     columns=4,
                     interactive=False,
                     buttons=[],
@@ -59,17 +61,18 @@ class BatchTab(Stoppable):
         with gr.Row():
             self.start = gr.Button("Run on all photos", variant="primary", size="lg")
             self.stop_button()
-        self.mask = gr.File(label="Optional mask for all (white is repaired)", height=150, elem_classes="drop")
         self.groups, self.controls = dict[Task, gr.Column](), dict[tuple[Task, Option], Any]()
-        with gr.Column():
+        with gr.Column(elem_classes="settings"):
             for task in OFFERED:
                 with gr.Column(visible=task == BLIND) as self.groups[task]:
                     note(f"{task.summary} {task.notice}")
                     self.controls |= {(task, o): control(task, o) for o in task.options if not isinstance(o, Points)}
+            self.mask = gr.File(label=MASK, height=150, elem_classes="drop")
 
     def chosen(self, name: str) -> Values:
         groups = {group: gr.update(visible=task.name == name) for task, group in self.groups.items()}
-        return groups | shown(bool(TASKS[name].mask), self.mask)
+        label = NEEDED_MASK if TASKS[name] == REMOVE else MASK
+        return groups | {self.mask: gr.update(label=label, visible=bool(TASKS[name].mask))}
 
     def run(self, values: Values) -> Iterator[Values]:
         if not (photos := values[self.photos]):

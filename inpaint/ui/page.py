@@ -49,11 +49,12 @@ def build() -> gr.Blocks:
     gr.set_static_paths([path for task in TASKS for path in (EXAMPLES / task).glob("*")])
     with GuardedBlocks(title="Inpaint", analytics_enabled=False) as demo:
         gr.HTML(HEADER, padding=False)
-        for task in TASKS.values():
-            with gr.Tab(task.title):
-                TABS.get(task, RepairTab)(task, sorted((EXAMPLES / task.name).glob("*")))
-        with gr.Tab("Batch"):
-            BatchTab()
+        with gr.Tabs(overflow_behavior="wrap"):
+            for task in TASKS.values():
+                with gr.Tab(task.title):
+                    TABS.get(task, RepairTab)(task, sorted((EXAMPLES / task.name).glob("*")))
+            with gr.Tab("Batch"):
+                BatchTab()
         for task in TASKS.values():
             add_endpoint(task)
         gr.HTML(FOOTER, padding=False)

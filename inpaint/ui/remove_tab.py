@@ -28,7 +28,7 @@ class RemoveTab(Tab):
         with gr.Column(visible=False) as self.tools:
             with gr.Row(elem_classes="tools"):
                 self.mode = gr.Radio([ADD, SUBTRACT], value=ADD, label="A click will", container=False, min_width=220)
-                self.edit = gr.Button("Use the brush", min_width=120)
+                self.edit = gr.Button("Use the brush", min_width=160)
                 self.back = gr.Button("Undo", min_width=80)
             self.start = gr.Button(self.task.action, variant="primary", size="lg")
         with gr.Column(visible=False) as self.editing:

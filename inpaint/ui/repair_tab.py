@@ -28,9 +28,11 @@ class RepairTab(Tab):
             with gr.Row():
                 self.download = gr.DownloadButton(self.DOWNLOAD, variant="primary")
                 self.download_mask = gr.DownloadButton("Download mask")
-            with gr.Row() as self.maps:
+            with gr.Row(elem_classes="maps") as self.maps:
                 self.overlay, self.layout = (
-                    gr.Image(label=label, interactive=False, buttons=["fullscreen"], format="png", height=260)
+                    gr.Image(
+                        label=label, interactive=False, buttons=["fullscreen"], format="png", height=260, min_width=120
+                    )
                     for label in ("Damage", "Layout map")
                 )
         self.edit = gr.Button("Edit the mask with a brush", visible=False)

@@ -59,7 +59,7 @@ def reporting(handler: Callable[..., Any], line: gr.HTML) -> Callable[..., Any]:
 
 def took(summary: str, start: float, advice: str = "") -> str:
     text = html.escape(summary[0].upper() + summary[1:])
-    return status(f"<b>{text}.</b> {advice} Took {time.perf_counter() - start:.1f} s.")
+    return status(f"<b>{text}.</b> {advice} Took&nbsp;{time.perf_counter() - start:.1f}&nbsp;s.")
 
 
 class Stoppable:
@@ -87,7 +87,7 @@ class Stoppable:
         try:
             for share, stage in steps:
                 bar = f'<progress value="{share:.3f}"></progress>'
-                yield {self.status: status(f"{html.escape(stage)}… {bar} {share:.0%}")}
+                yield {self.status: status(f"<span>{html.escape(stage)}…</span> {bar} {share:.0%}", "busy")}
         except Exception:
             yield self.running(False)
             raise
@@ -153,11 +153,12 @@ class Tab:
             elem_classes="examples",
             visible=bool(self.examples),
         )
-        self.controls = {option: control(task, option) for option in options if option not in ADVANCED}
-        with gr.Accordion("More options", open=False):
-            self.mask = gr.File(label=self.MASK, height=150, elem_classes="drop", visible=bool(task.mask))
-            self.more()
-            self.controls |= {option: control(task, option) for option in options if option in ADVANCED}
+        with gr.Column(elem_classes="settings"):
+            self.controls = {option: control(task, option) for option in options if option not in ADVANCED}
+            with gr.Accordion("More options", open=False):
+                self.mask = gr.File(label=self.MASK, height=150, elem_classes="drop", visible=bool(task.mask))
+                self.more()
+                self.controls |= {option: control(task, option) for option in options if option in ADVANCED}
 
     def actions(self) -> None:
         """Lays out what stands under the photo."""
