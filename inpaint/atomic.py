@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, reason
 
 
 def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
@@ -18,7 +18,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {str(error.strerror).lower()}") from error
+        raise InputError(f"{path}: cannot be written: {reason(error)}") from error
 
 
 @contextlib.contextmanager

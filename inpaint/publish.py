@@ -9,7 +9,7 @@ from typing import cast
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, SpaceHardware
 
 from .engine import hub, weights
-from .errors import InpaintError, InputError
+from .errors import InpaintError, InputError, one_line
 
 ROOT = Path(__file__).parent.parent
 APP = ("README.md", "LICENSE", "app.py", "requirements.txt", "inpaint/**/*.py", "inpaint/ui/*.css", "examples/*/*")
@@ -77,4 +77,4 @@ def publish(repository: str, hardware: str, dry_run: bool) -> Iterator[str]:
         _committed(api, repository, "space", space, r"(inpaint|examples|docs)/.*")
         yield f"published the Space at {address}"
     except Exception as error:  # the Hub's client has HTTP, connection and validation errors of its own
-        raise InpaintError(f"{repository}: cannot publish: {hub.cause(error)}") from error
+        raise InpaintError(f"{repository}: cannot publish: {one_line(error)}") from error

@@ -14,7 +14,7 @@ import ray
 
 from ..engine import weights
 from ..engine.progress import Listener
-from ..errors import InpaintError, InputError, WeightsError
+from ..errors import InpaintError, InputError, WeightsError, unreadable
 from .sources import files_of
 from .work import Order, Product, Workers, made, staging
 
@@ -61,7 +61,7 @@ def _on_cluster(orders: Iterable[Order], _: Listener) -> Iterator[Product | Inpu
         try:
             return remote.remote(order, _packed(order), weights.fingerprint())
         except OSError as error:
-            return ray.put(InputError(f"{error.filename}: {str(error.strerror).lower()}"))
+            return ray.put(unreadable(error))
 
     jobs = map(sent, orders)
     waiting = collections.deque(itertools.islice(jobs, AHEAD * max(1, gpus or int(resources.get("CPU", 0)))))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import media
-from ..errors import InputError
+from ..errors import InputError, unreadable
 
 Identity = tuple[int, int] | None
 
@@ -46,10 +46,7 @@ class Sources:
             self.places |= {source: place for source, place in found.items() if source not in self.places}
 
     def _under(self, root: Path) -> Iterator[tuple[Path, Path]]:
-        def unreadable(error: OSError) -> None:
-            self.errors.append(InputError(f"{error.filename}: {str(error.strerror).lower()}"))
-
-        for name, below, _ in os.walk(root, onerror=unreadable):
+        for name, below, _ in os.walk(root, onerror=lambda error: self.errors.append(unreadable(error))):
             folder = Path(name)
             below[:] = sorted(n for n in below if not n.startswith(".") and identity(folder / n) not in self.apart)
             files, place = _contents(folder, self.clips), folder.relative_to(root)

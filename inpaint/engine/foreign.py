@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..errors import InputError, WeightsError
+from ..errors import InputError, WeightsError, one_line
 from . import hub, run
 from .device import device
 from .enhance import Step
@@ -36,7 +36,7 @@ def load(source: str, purpose: str) -> Any:
 
         model = ModelLoader().load_from_file(_file(source)).eval()
     except Exception as error:  # the Hub, pickle, safetensors and spandrel each have their own
-        raise WeightsError(f"{source}: cannot load the model: {hub.cause(error)}") from error
+        raise WeightsError(f"{source}: cannot load the model: {one_line(error)}") from error
     if model.purpose != purpose or model.output_channels != 3:
         kind = model.architecture.name
         raise WeightsError(f"{source}: this {kind} model is not for {PURPOSES[purpose]} colour photos")

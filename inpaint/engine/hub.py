@@ -9,8 +9,3 @@ def download(repository: str, file: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download  # slow to import, and seldom needed
 
     return Path(hf_hub_download(repository, file, revision=revision))
-
-
-def cause(error: Exception) -> str:
-    """A library's error as part of a one-line message."""
-    return " ".join(str(error).split())[:200] or type(error).__name__

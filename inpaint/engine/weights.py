@@ -12,7 +12,7 @@ from filelock import FileLock
 from torch import nn
 
 from ..atomic import write_atomically
-from ..errors import WeightsError
+from ..errors import WeightsError, one_line
 from ..nets import ARCHITECTURES
 from . import hub
 
@@ -57,7 +57,7 @@ def load(name: str, source: str) -> nn.Module:
     except WeightsError:
         raise
     except Exception as error:  # the file system, the Hub, JSON, safetensors and torch each have their own
-        cause = f"the manifest has no {error}" if isinstance(error, KeyError) else hub.cause(error)
+        cause = f"the manifest has no {error}" if isinstance(error, KeyError) else one_line(error)
         raise WeightsError(f"{source}/{file}: cannot load the {name} network: {cause}") from error
     return net.eval().requires_grad_(False)
 

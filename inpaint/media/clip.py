@@ -17,7 +17,7 @@ from av.rational import AVRational
 from av.stream import Disposition
 from PIL import Image
 
-from ..errors import InputError
+from ..errors import InputError, reason
 from ..limits import MAX_FRAME_PIXELS, MAX_FRAMES
 from .formats import FORMAT_OF
 from .picture import eight_bit
@@ -124,9 +124,9 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except (FileNotFoundError, PermissionError) as error:
-        raise InputError(f"{name}: {str(error.strerror).lower()}") from None
+        raise InputError(f"{name}: {reason(error)}") from None
     except av.FFmpegError as error:
-        raise InputError(f"{name}: the file is truncated or corrupt ({str(error.strerror).lower()})") from None
+        raise InputError(f"{name}: the file is truncated or corrupt ({reason(error)})") from None
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ import pillow_heif
 import tifffile
 from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
-from ..errors import InputError
+from ..errors import InputError, one_line, reason
 from ..limits import MAX_PIXELS
 from .formats import FORMAT_OF, NAMES, SUFFIXES
 from .palettes import packed
@@ -70,14 +70,14 @@ def read(source: Source, role: str = "image") -> Picture:
     except UnidentifiedImageError:
         cause = f"not a readable image; expected {NAMES}"
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
-        cause = str(error.strerror).lower()
+        cause = reason(error)
     except TypeError:
         if isinstance(source, Source):
             cause = "the file is corrupt"
         else:
             cause = f"expected a path, a PIL image or an array, not {type(source).__name__}"
     except Exception as error:  # each decoder has its own kinds
-        cause = f"the file is truncated or corrupt ({' '.join(str(error).split())})"
+        cause = f"the file is truncated or corrupt ({one_line(error)})"
     raise InputError(f"{label(source, role)}: {cause}")
 
 

@@ -15,7 +15,7 @@ from av.container import InputContainer, OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
 from ..atomic import replacing
-from ..errors import InputError
+from ..errors import InputError, reason
 from . import gif
 from .clip import Clip, fraction, picture_stream
 
@@ -160,7 +160,7 @@ def _writing(path: Path, clip: Clip) -> Iterator[OutputContainer]:
             with av.open(str(part.resolve()), "w", name, container_options=options) as out:
                 yield out
         except av.FFmpegError as error:
-            raise InputError(f"{path}: cannot be written: {str(error.strerror).lower()}") from error
+            raise InputError(f"{path}: cannot be written: {reason(error)}") from error
 
 
 def record(clip: Clip, path: Path, edit: Edit, *, lossless: bool, upright: bool, sound: bool = True) -> None:

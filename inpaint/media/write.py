@@ -12,7 +12,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, PngImagePlugin
 
-from ..errors import InputError
+from ..errors import InputError, one_line
 from .formats import FORMAT_OF, NAMES, SUFFIXES
 from .palettes import nearest, unpacked
 from .picture import Picture, eight_bit
@@ -55,7 +55,7 @@ def encode(picture: Picture, path: Path) -> bytes:
     try:
         return ENCODERS[kind](picture, picture.settings if kind == picture.format else {})
     except (ValueError, OSError, RuntimeError) as error:
-        raise InputError(f"{path}: cannot be written as {kind}: {' '.join(str(error).split())}") from error
+        raise InputError(f"{path}: cannot be written as {kind}: {one_line(error)}") from error
 
 
 def _pillow(picture: Picture, kind: str, **options: Any) -> bytes:
