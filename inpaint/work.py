@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import tasks
-from .clip_result import Spool
 from .engine.memory import retried
 from .engine.progress import Listener, Progress
+from .spool import Spool
 from .tasks import Task
 from .tasks.faces import Tally, repair_frames, repair_portrait
 from .tasks.job import Job, Outcome
