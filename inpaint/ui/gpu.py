@@ -17,7 +17,7 @@ from ..engine.device import allow_accelerator
 from ..engine.progress import Listener, Progress
 from ..errors import InpaintError, InputError
 from ..tasks import REMOVE, RESTORE, UPSCALE
-from ..work import ClipWork, Frames, PhotoWork, Runner, Work, at_once
+from ..work import ClipWork, Frames, Runner, Work, at_once
 from .cache import scratch
 from .steps import Steps
 
@@ -58,13 +58,15 @@ def _unpickled(file: Path) -> Iterator[np.ndarray]:
 
 
 @contextlib.contextmanager
-def _decoded(frames: Frames, count: int | None) -> Iterator[Frames]:
-    file = scratch() / "frames"
+def _decoded(frames: Frames, most: int | None) -> Iterator[tuple[Frames, int]]:
+    """`frames` from a file that needs no decoder, and how many there are."""
+    file, count = scratch() / "frames", 0
     try:
         with file.open("wb") as stream:
-            for frame in itertools.islice(frames(), count):
+            for frame in itertools.islice(frames(), most):
                 pickle.dump(frame, stream)
-        yield functools.partial(_unpickled, file)
+                count += 1
+        yield functools.partial(_unpickled, file), count
     finally:
         file.unlink()
 
@@ -73,9 +75,9 @@ def _borrowing(work: Work, listener: Listener | None) -> Any:
     if seconds(work) > LONGEST:
         raise InputError("this is more than a shared GPU can do at once; use a shorter or smaller file")
     with contextlib.ExitStack() as stack:
-        if not isinstance(work, PhotoWork):
-            images = stack.enter_context(_decoded(work.images, None))
-            masks = work.masks and stack.enter_context(_decoded(work.masks, sum(1 for _ in images())))
+        if isinstance(work, ClipWork):
+            images, count = stack.enter_context(_decoded(work.images, None))
+            masks = work.masks and stack.enter_context(_decoded(work.masks, count))[0]
             work = replace(work, images=images, masks=masks)
         for step in stack.enter_context(contextlib.closing(_on_gpu(work))):
             if not isinstance(step, Finished):
