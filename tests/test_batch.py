@@ -58,6 +58,18 @@ def test_results_among_the_inputs_are_not_repaired_again(tree, capsys, out):
     assert skipped(capsys, "in", "-o", out) == 4 and contents("in") == first and len(first) == 9
 
 
+def test_a_folder_of_frames_keeps_the_dots_in_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    damaged, masks = boxed(filmed(2))
+    for take in ("take.1", "take.2"):
+        for root, frames in (("in", damaged), ("masks", masks)):
+            Path(root, take).mkdir(parents=True)
+            for index, frame in enumerate(frames):
+                Image.fromarray(frame).save(f"{root}/{take}/{index}.png")
+    assert main(["faces", "in", "-o", "out", "--mask", "masks", "--save-masks", "saved"]) == 0
+    assert list(contents("out")) == list(contents("saved")) == ["take.1.mp4", "take.2.mp4"]
+
+
 def test_a_home_that_cannot_be_written_stops_nothing(tree, monkeypatch, capsys):
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("in/a.png").resolve()))
     assert skipped(capsys, "in", "-o", "out") == 0 and list(contents("out")) == NAMES

@@ -45,7 +45,7 @@ class Batch:
         self.sources = Sources(inputs, task.clips, (self.out, masks_out, mask))
         self.places = places = self.sources.places
         self.masks = Masks(mask, task.clips, len(places))
-        self.stems = Counter((place, source.stem) for source, place in places.items())
+        self.stems = Counter((place, media.stem_of(source)) for source, place in places.items())
         given = [*(file for source in places for file in files_of(source)), *self.masks.files()]
         self.kept = set(map(identity, given)) - {None}
         named = self.out.suffix[1:].isalpha() or self.out.suffix.lower() in OUTPUTS
@@ -95,12 +95,12 @@ class Batch:
 
     def _placed(self, source: Path, product: Product) -> list[Path]:
         (result, *masks), place = product.files, self.places[source]
-        stem = source.resolve().name if source.is_dir() else source.stem
+        stem = media.stem_of(source)
         path = self._moved(result, self.out if self.to_file else self._free(self.out / place, stem, result))
         if not self.masks_out:
             return [path]
         if not self.to_file:
-            stem = path.name if self.stems[place, source.stem] > 1 else path.stem
+            stem = path.name if self.stems[place, stem] > 1 else path.stem
         return [path, self._moved(masks[0], self._free(self.masks_out / place, stem, masks[0]))]
 
     def _moved(self, file: Path, path: Path) -> Path:

@@ -72,14 +72,14 @@ class Masks:
     def of(self, source: Path, place: Path) -> Path | None:
         if self.path is None or not self.path.is_dir():
             return self.path
-        clip = self.clips and media.is_clip(source)
+        stem, clip = media.stem_of(source), self.clips and media.is_clip(source)
         for folder in (self.path / place, self.path):
             stems = self._by_stem(folder)
-            matches = stems.get(source.name) or stems.get(source.stem, [])
+            matches = stems.get(source.name) or stems.get(stem, [])
             if len(matches) > 1:
-                raise InputError(f"{folder} has {len(matches)} masks named {source.stem}")
-            if matches or (clip and (folder / source.stem).is_dir()):
-                return matches[0] if matches else folder / source.stem
+                raise InputError(f"{folder} has {len(matches)} masks named {stem}")
+            if matches or (clip and (folder / stem).is_dir()):
+                return matches[0] if matches else folder / stem
         if clip and self.count == 1 and _are_frames(_contents(self.path, True), True):
             return self.path
-        raise InputError(f"{self.path} has no masks named {source.stem}")
+        raise InputError(f"{self.path} has no masks named {stem}")

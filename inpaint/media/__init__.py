@@ -1,6 +1,6 @@
 """The one reader and the one writer that serve every interface."""
 
-from .clip import Clip, ClipSource, is_clip, is_video, open_clip, pictures_and_videos_in
+from .clip import Clip, ClipSource, is_clip, is_video, open_clip, pictures_and_videos_in, stem_of
 from .formats import FORMAT_OF, NAMES
 from .masks import mask_picture, read_mask, read_masks
 from .picture import Picture
@@ -28,5 +28,6 @@ __all__ = [
     "read",
     "read_mask",
     "read_masks",
+    "stem_of",
     "suffix_for",
 ]

@@ -180,6 +180,11 @@ def _from_video(path: Path) -> Clip:
         return Clip(name, path.stem, (path.resolve(),), container.format.name, rate, count=count)
 
 
+def stem_of(source: Path) -> str:
+    """A folder has no extension, so it keeps its whole name."""
+    return Path(os.path.abspath(source)).name if source.is_dir() else source.stem
+
+
 def _natural(path: Path) -> list[Any]:
     """Sorts frame-2 before frame-10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.stem.casefold()))]
@@ -193,7 +198,7 @@ def open_clip(source: ClipSource, fps: float = 25) -> Clip:
         clip = Clip("the frames", "frames", files, "", rate, count=len(files))
     elif (path := Path(source)).is_dir():
         files = tuple(sorted(images_in(path), key=_natural))
-        clip = Clip(os.fspath(path), path.resolve().name, files, "", rate, count=len(files))
+        clip = Clip(os.fspath(path), stem_of(path), files, "", rate, count=len(files))
     else:
         clip = _from_video(path)
     _check_limits(clip.name, (0, 0), clip.count)
