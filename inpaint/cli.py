@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .errors import InpaintError, require
+from .errors import InpaintError
 from .tasks import TASKS
 from .tasks.options import Choice, Flag, Number, Option, Point, Points
 from .training.commands import add_training
@@ -78,29 +78,27 @@ def _repair(args: argparse.Namespace) -> int:
     options = task.checked(vars(args))
     from tqdm import tqdm
 
-    from .batch import Batch, Done, work  # imports torch
+    from .batch import Batch, Done, workers_at  # imports torch
 
     batch, failed = Batch(task, args.inputs, args.out, args.mask, args.save_masks, args.overwrite), False
-    with contextlib.ExitStack() as stack:
-        workers = work.in_turn()
-        if args.ray:
-            require("ray", extra="ray")
-            from .batch.cluster import cluster
-
-            workers = stack.enter_context(cluster(args.ray))
-        bar = stack.enter_context(tqdm(total=1, leave=False, disable=None, bar_format=BAR))
+    results = sys.stdout
+    with (
+        contextlib.redirect_stdout(sys.stderr),  # Ray prints notices, which do not belong among the results
+        workers_at(args.ray) as workers,
+        tqdm(total=1, leave=False, disable=None, bar_format=BAR) as bar,
+    ):
 
         def listener(share: float, label: str) -> None:
             bar.set_description_str(label, refresh=False)
             bar.update(share - bar.n)
 
         for outcome in batch.run(options, listener, workers):
-            if isinstance(outcome, Done):
-                bar.write(f"{outcome.source} -> {outcome.result}: {outcome.summary}")
-                sys.stdout.flush()
-            else:
-                failed = True
-                bar.write(f"error: {outcome}", sys.stderr)
+            with bar.external_write_mode():
+                if isinstance(outcome, Done):
+                    print(f"{outcome.source} -> {outcome.result}: {outcome.summary}", file=results, flush=True)
+                else:
+                    failed = True
+                    print(f"error: {outcome}", file=sys.stderr)
     return int(failed)
 
 

@@ -118,7 +118,8 @@ def test_ray_gives_the_same_files_though_a_worker_is_killed(tree, cluster, capfd
     Path("in/bad.jpg").write_text("hello")
     with started("blind", "in", "-o", "ray", "--save-masks", "ray/masks", "--ray", cluster) as run:
         busy_worker().kill()
-        assert run.stdout.read().count(" -> ") == 4 and run.wait() == 1
+        assert [line.partition(" -> ")[0] for line in run.stdout] == [f"in/{name}" for name in NAMES]
+        assert run.wait() == 1
     assert capfd.readouterr().err.count("error: in/bad.jpg: not a readable image") == 1
     started("blind", "in", "-o", "one", "--save-masks", "one/masks", OMP_NUM_THREADS="1").communicate()
     assert len(contents("ray")) == 8 and contents("ray") == contents("one")

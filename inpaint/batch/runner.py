@@ -1,17 +1,18 @@
 """Works out what is left of a batch, and hands it to workers."""
 
+import contextlib
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..engine.progress import Listener, Progress
-from ..errors import InputError
+from ..errors import InputError, require
 from ..tasks import Task
 from .destination import Destination
 from .ledger import Ledger
 from .sources import Identity, Masks, Sources, identity
-from .work import Order, Workers
+from .work import Order, Workers, in_turn
 
 Plan = list[tuple[bytes, Order]]  # each order after its key in the ledger
 
@@ -21,6 +22,16 @@ class Done:
     source: Path
     result: Path
     summary: str
+
+
+def workers_at(address: str | None) -> contextlib.AbstractContextManager[Workers]:
+    """Those of a Ray cluster or, without an address, this process."""
+    if not address:
+        return contextlib.nullcontext(in_turn())
+    require("ray", extra="ray")
+    from .cluster import cluster
+
+    return cluster(address)
 
 
 def _about(source: Path, error: InputError) -> InputError:
