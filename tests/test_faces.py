@@ -90,7 +90,7 @@ def test_without_a_face_the_filler_runs_steadily_and_says_so():
     damaged, masks = boxed((clean + np.random.default_rng(0).normal(0, 2, clean.shape)).clip(0, 255), **EYE)
     result, _, tally = repaired(damaged, masks)
     alone = frame_by_frame(damaged, masks)
-    assert "general filler; no face was found in 8 of them" in tally.summary() and not tally.generated
+    assert "its surroundings; no face was found in 8 of them" in tally.summary() and not tally.generated
     assert flicker(result, clean, masks) < 0.25 * flicker(alone, clean, masks)
 
 

@@ -97,8 +97,8 @@ def _redrawn(image: np.ndarray, step: Step, scale: int, grey: bool) -> np.ndarra
 
 def applied(image: np.ndarray, step: Step, scale: int, progress: Progress) -> np.ndarray:
     """`image`, which has one channel or three, redrawn at `scale` times its size. Grey stays grey."""
-    result = np.empty((len(image) * scale, image.shape[1] * scale, image.shape[2]), image.dtype)
     grey = is_grey(image)
+    result = np.empty((len(image) * scale, image.shape[1] * scale, 1 if grey else 3), image.dtype)
     ramp = (np.arange(FADE * scale, dtype=np.float32) + 0.5) / (FADE * scale)
     for tile in progress.over(_tiles(image.shape, tile_side(step.side))):
         window = grown(tile, step.margin, image.shape)
@@ -110,7 +110,7 @@ def applied(image: np.ndarray, step: Step, scale: int, progress: Progress) -> np
                 ours, earlier = (x.swapaxes(0, axis)[: len(ramp)] for x in (new, result[box]))
                 ours += (floats(earlier) - ours) * (1 - ramp)[:, None, None]
         result[box] = integers(new, image.dtype)
-    return result
+    return result if result.shape[2] == image.shape[2] else cv2.cvtColor(result, cv2.COLOR_GRAY2RGB)
 
 
 def bled(photo: np.ndarray, void: np.ndarray | None) -> np.ndarray:

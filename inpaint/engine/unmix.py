@@ -22,6 +22,7 @@ from .regions import (
     groups,
     grown,
     integers,
+    is_grey,
     mean_depth,
     placed,
     resized_mask,
@@ -101,7 +102,7 @@ def _applied(pixels: np.ndarray, state: np.ndarray, common: np.ndarray | None) -
     result = corrected(image, correction)[0].permute(1, 2, 0).numpy()
     if common is not None:
         result = without_rim(floats(pixels), result, shared, common)
-    return integers(result, pixels.dtype)
+    return integers(result.mean(2, keepdims=True) if is_grey(pixels) else result, pixels.dtype)
 
 
 def _lift(

@@ -37,7 +37,7 @@ DETAIL = Share("detail", "Detail", "From faithful (0) to sharp (1). Sharp has cr
 METHOD = Choice(
     "method",
     "Method",
-    "The sin method inpaints a sparse grid, as the paper does. It is slower and less exact, and ignores detail.",
+    "SIN spreads the pixels apart and fills the gaps. It is slower and less exact, and ignores detail.",
     "enhancer",
     (("Enhancer", "enhancer"), ("SIN", "sin")),
 )
@@ -78,7 +78,7 @@ RESTORE = Task(
 REMOVE = Task(
     "remove",
     "Object removal",
-    "Removes the objects that you select.",
+    "Removes the objects that you select or mask.",
     "Remove selection",
     (ADD, SUBTRACT, MODEL),
     mask="A mask of what to remove",

@@ -98,7 +98,7 @@ class Tally:
     def sources(self) -> str:
         """The end of a summary."""
         parts = {"borrowed from other frames": self.borrowed, "generated as face": self.generated}
-        parts["made by the general filler"] = self.filled
+        parts["filled from its surroundings"] = self.filled
         total = sum(parts.values())
         shares = [f"{f'{n / total:.0%}' if n >= total / 100 else 'under 1%'} {how}" for how, n in parts.items() if n]
         where = f" in {self.faceless} of them" if self.frames > 1 else ""

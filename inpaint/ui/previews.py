@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from .. import media
-from ..clip_result import Repaired
 from ..engine.regions import reduced, resized, resized_mask, widened
 from ..engine.select import Spot
 from ..media.picture import eight_bit
+from ..spool import Repaired
 from .cache import scratch
 
 ZOOMABLE, SMALL = 4096, 1280  # longest sides

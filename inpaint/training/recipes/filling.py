@@ -16,7 +16,7 @@ class Fill(Judged):
     rate, helpers = 1.2e-3, ("layout", "detector")
     shapes: tuple[tuple[int, int], ...] = ((96, 16), (96, 16), (160, 6))
     large = 256, 40
-    weights = {"semantic": 1.0, "perceptual": 3.0, "global-adversarial": 1.5, "pixel-adversarial": 1.0}
+    weights = {"semantic": 2.0, "perceptual": 6.0, "global-adversarial": 3.0, "pixel-adversarial": 3.0}
     switches: tuple[str, ...] = ("layout", *weights)
     GRIDS = 0.04  # the share of batches that teach upscaling
 
