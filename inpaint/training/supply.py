@@ -10,12 +10,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..engine.device import device
 from .samples import Sample, Samples
 from .settings import Settings
 
 Batch = dict[str, Tensor]
 Kind = Callable[..., Sample]  # a method of `Samples`
 Orders = Sequence[tuple[Any, ...]]  # its arguments, for each sample
+Key = tuple[Kind, int, int]
+RECENT = 64  # batches kept to show again
 _own: Samples  # in a worker
 
 
@@ -38,13 +41,19 @@ class Supply:
     def __init__(self, samples: Samples, settings: Settings) -> None:
         self.samples, self.workers = samples, settings.workers
         self.pool = ProcessPoolExecutor(self.workers, None, _start, (settings,)) if self.workers else None
-        self.ordered: dict[tuple[Kind, int, int], deque[Future[Batch]]] = defaultdict(deque)
+        self.ordered: dict[Key, deque[Future[Batch]]] = defaultdict(deque)
+        self.recent: dict[Key, deque[Batch]] = defaultdict(lambda: deque(maxlen=RECENT))
 
     def batch(self, kind: Kind, orders: Orders) -> Batch:
         """With workers, it answers an earlier call for as many samples of this kind and size."""
         if self.pool is None:
             return collated([kind(self.samples, *order) for order in orders])
-        waiting = self.ordered[kind, len(orders), orders[0][0]]
+        key = kind, len(orders), orders[0][0]
+        waiting, recent = self.ordered[key], self.recent[key]
         while len(waiting) < self.workers + 2:
             waiting.append(self.pool.submit(_work, kind, orders))
-        return waiting.popleft().result()
+        if len(recent) == RECENT and not waiting[0].done():
+            recent.rotate()  # a batch seen a while ago teaches more than waiting does (Choi et al. 2019)
+            return recent[0]
+        recent.appendleft({name: value.to(device()) for name, value in waiting.popleft().result().items()})
+        return recent[0]
