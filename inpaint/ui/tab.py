@@ -3,6 +3,7 @@
 import functools
 import html
 import inspect
+import itertools
 import shutil
 import time
 import traceback
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from gradio.utils import is_prop_update
 
 from .. import media
 from ..tasks import ERASE, FPS, LOSSLESS, METHOD, Task
@@ -32,6 +34,16 @@ def status(text: str, kind: str = "") -> str:
     return f'<p class="status {kind}" role="status">{text}</p>'
 
 
+def _joined(earlier: Values, later: Values) -> Values:
+    """One update that does what the two do in turn."""
+    joined = earlier | later
+    for part in earlier.keys() & later.keys():
+        if not isinstance(part, gr.State):
+            first, second = (x if is_prop_update(x) else gr.update(value=x) for x in (earlier[part], later[part]))
+            joined[part] = first | second
+    return joined
+
+
 def reporting(handler: Callable[..., Any], line: gr.HTML) -> Callable[..., Any]:
     """`handler`, with its failures told in the status line, where they stay until the next step."""
 
@@ -48,11 +60,17 @@ def reporting(handler: Callable[..., Any], line: gr.HTML) -> Callable[..., Any]:
         except Exception as error:
             return failed(error)
 
-    def in_steps(*args: Any) -> Iterator[Any]:
+    def steps(*args: Any) -> Iterator[Values]:
         try:
             yield from handler(*args)
         except Exception as error:
             yield failed(error)
+
+    def in_steps(*args: Any) -> Iterator[Values]:
+        """Of steps that arrive together the page applies only the last, so each repeats those before it."""
+        for so_far in itertools.accumulate(steps(*args), _joined):
+            # Gradio takes the value out of an update that it is given.
+            yield {part: dict(update) if is_prop_update(update) else update for part, update in so_far.items()}
 
     return functools.wraps(handler)(in_steps if inspect.isgeneratorfunction(handler) else at_once)
 
