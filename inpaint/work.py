@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from .tasks.remove import remove_objects
 from .tasks.restore import restore_print
 from .tasks.upscale import enlarge
 
-T = TypeVar("T")
 Frames = Callable[[], Iterable[np.ndarray]]  # starts from the first one at each call
 STEPS: dict[Task, Callable[..., Outcome]] = {
     tasks.BLIND: functools.partial(remove_overlays, marks_only=False),
@@ -56,7 +55,7 @@ class ClipWork:
     def _repaired(self, progress: Progress) -> tuple[Spool, Tally]:
         spool, tally, steps = Spool(), Tally(), itertools.count()
 
-        def counted(items: Iterable[T]) -> Iterator[T]:
+        def counted[T](items: Iterable[T]) -> Iterator[T]:
             """Reading runs ahead of repairing, and both take time."""
             for item in items:
                 progress.report(min(1, next(steps) / (2 * self.count)), "Repairing")

@@ -3,13 +3,11 @@
 import contextlib
 import contextvars
 from collections.abc import Callable
-from typing import TypeVar
 
 import torch
 
 from ..errors import InputError
 
-T = TypeVar("T")
 _shrink = contextvars.ContextVar("shrink", default=1)
 
 
@@ -17,7 +15,7 @@ def tile_side(side: int) -> int:
     return side // _shrink.get()
 
 
-def retried(work: Callable[[], T]) -> T:
+def retried[T](work: Callable[[], T]) -> T:
     for shrink in (1, 2, 4):
         context = contextvars.copy_context()
         context.run(_shrink.set, shrink)

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
-T = TypeVar("T")
 Listener = Callable[[float, str], object]
 
 
@@ -24,12 +23,12 @@ class Progress:
         if self.listener:
             self.listener(self.part(share, 1).start, stage)
 
-    def shares(self, items: Sequence[T]) -> Iterator[tuple[T, Self]]:
+    def shares[T](self, items: Sequence[T]) -> Iterator[tuple[T, Self]]:
         """Each item with its own part, which is reported as it starts."""
         for index, item in enumerate(items):
             part = self.part(index / len(items), (index + 1) / len(items))
             part.report(0, self.stage)
             yield item, part
 
-    def over(self, items: Sequence[T]) -> Iterator[T]:
+    def over[T](self, items: Sequence[T]) -> Iterator[T]:
         return (item for item, _ in self.shares(items))

@@ -3,14 +3,11 @@
 import contextvars
 from collections.abc import Callable, Iterator
 from concurrent import futures
-from typing import Generic, TypeVar
 
 from ..engine.progress import Listener
 
-T = TypeVar("T")
 
-
-class Steps(Generic[T]):
+class Steps[T]:
     """The work runs in a thread, and ends at its next report once the iterator is closed."""
 
     result: T
