@@ -48,7 +48,8 @@ def hub(tmp_path):
 def models(tmp_path_factory):
     """Real spandrel architectures, with weights set by hand so that their results are known.
 
-    The upscalers repeat each pixel and add 0.1. LaMa paints everything mid-grey.
+    The upscalers repeat each pixel and add 0.1; one is in torch's old file format, like many published ones.
+    LaMa paints everything mid-grey.
     """
     from spandrel.architectures.Compact import Compact
     from spandrel.architectures.LaMa import LaMa
@@ -58,7 +59,7 @@ def models(tmp_path_factory):
         state = Compact(num_feat=8, num_conv=2, upscale=scale).state_dict()
         *_, weight, bias = state.values()
         weight.zero_(), bias.fill_(0.1)
-        torch.save({"params": state}, folder / f"brighter{scale}.pth")
+        torch.save({"params": state}, folder / f"brighter{scale}.pth", _use_new_zipfile_serialization=scale == 4)
     torch.save(
         {k: v.new_zeros(1).expand(v.shape or 1) for k, v in LaMa(in_nc=4).state_dict().items()}, folder / "lama.pth"
     )

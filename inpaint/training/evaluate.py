@@ -3,12 +3,14 @@
 import contextlib
 import functools
 import itertools
+import os
 import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -96,7 +98,12 @@ class Evaluation:
         self.missing: dict[str, str] = {}
         for name, make in LEARNED.items() if learned else ():
             try:
-                with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+                with (
+                    contextlib.redirect_stdout(sys.stderr),
+                    warnings.catch_warnings(action="ignore"),
+                    # LPIPS's own file, inside torchmetrics, has an old format that torch's default loader refuses.
+                    patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"),
+                ):
                     self.models[name] = make().to(device())
             except OSError as error:
                 self.missing[name] = f"its weights cannot be downloaded ({error})"
