@@ -9,6 +9,7 @@ import torch
 from clips import filmed
 from pictures import photo
 from PIL import Image
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from inpaint.cli import main
 from inpaint.engine import weights
@@ -65,6 +66,23 @@ def test_a_recipe_trains_its_own_networks(data, tmp_path, small, request, recipe
     assert main(arguments(data, recipe, tmp_path)) == 0
     assert changed(tmp_path) == {RECIPES[recipe].network, *RECIPES[recipe].partners}
     assert {path.name for path in (tmp_path / "runs" / recipe).iterdir()} == {"curves.png", "samples.png"}
+
+
+@pytest.mark.skipif(torch.accelerator.is_available(), reason="this is about processors")
+@pytest.mark.parametrize("native", [False, True])
+def test_bfloat16_is_never_emulated(data, tmp_path, small, monkeypatch, sam, native):
+    """Emulated, a step takes over ten times as long."""
+    seen = set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            seen.update(x.dtype for x in args if isinstance(x, torch.Tensor))
+            return operation(*args, **kwargs or {})
+
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    with Watch():
+        assert main(arguments(data, "upscaler-sharp", tmp_path, 1)) == 0
+    assert (torch.bfloat16 in seen) == native
 
 
 @pytest.mark.parametrize("recipe", ["scratches", "face-blender", "filler"])

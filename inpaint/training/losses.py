@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers import AutoModel
 
+from ..engine.device import precision
 from ..nets.blocks import box_blur
 
 PATCH = 14
@@ -67,7 +68,7 @@ def structure_distance(features: Callable[[Tensor], list[Tensor]], output: Tenso
 
 def dino(device: torch.device) -> Any:
     """DINOv2 (Oquab et al. 2023), frozen."""
-    net = AutoModel.from_pretrained("facebook/dinov2-small", dtype=torch.bfloat16)
+    net = AutoModel.from_pretrained("facebook/dinov2-small", dtype=precision())
     return net.eval().requires_grad_(False).to(device)
 
 
@@ -89,7 +90,7 @@ class Likeness:
         image = (image - 0.45) / 0.225
         if image.requires_grad:  # a few pixels get huge gradients, which would drown the rest
             image.register_hook(_tamed)
-        states = self.net(image.bfloat16(), output_hidden_states=True).hidden_states
+        states = self.net(image.to(self.net.dtype), output_hidden_states=True).hidden_states
         tokens = self.net.layernorm(torch.stack([states[layer][:, 1:] for layer in self.LAYERS], 2))
         return tokens.unflatten(1, (image.shape[2] // PATCH, -1))
 

@@ -5,6 +5,8 @@ from collections import defaultdict
 import torch
 from torch import nn
 
+from ..engine.device import precision
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum with orthogonalised updates. Unlike torch's own, it takes convolution kernels."""
@@ -21,7 +23,7 @@ class Muon(torch.optim.Optimizer):
             x = grad.lerp(momentum.lerp_(grad, 0.08), 0.92)
             tall = x.shape[1] > x.shape[2]
             x = x.mT if tall else x
-            x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-20)).bfloat16()
+            x = (x / (x.norm(dim=(1, 2), keepdim=True) + 1e-20)).to(precision())
             for _ in range(4):  # Newton-Schulz
                 gram = x @ x.mT
                 x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)

@@ -28,7 +28,7 @@ class Centres(Recipe):
         cells = image.shape[2] // 16
         with torch.no_grad():
             seen = (F.interpolate(image, cells * PATCH, mode="bilinear") - 0.45) / 0.225
-            tokens = F.normalize(self.teacher(seen.bfloat16()).last_hidden_state[:, 1:].float(), dim=-1)
+            tokens = F.normalize(self.teacher(seen.to(self.teacher.dtype)).last_hidden_state[:, 1:].float(), dim=-1)
         centres = F.normalize(self.modules["layout-centres"].get_parameter("weight"))
         return (centres @ tokens.mT).unflatten(2, (cells, cells))
 

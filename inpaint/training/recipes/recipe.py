@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ...engine.device import device
+from ...engine.device import device, precision
 from ..portraits import Portraits
 from ..samples import Sample, Samples
 from ..settings import Settings
@@ -61,7 +61,7 @@ class Recipe:
         return part not in self.settings.without
 
     def halved(self, net: Runner) -> Runner:
-        return torch.autocast(self.device.type, torch.bfloat16)(net)
+        return torch.autocast(self.device.type, torch.bfloat16, precision() == torch.bfloat16)(net)
 
     def fast(self, net: Runner) -> Runner:
         return self.halved(torch.compile(net, dynamic=False, disable=self.settings.eager))
