@@ -77,7 +77,7 @@ def filmed(name: str, moving: bool) -> None:
     with av.open(HERE / name, "w", options={"movflags": "+faststart"}) as out:
         stream = out.add_stream("libx264", 25, {"crf": "20"}, width=320, height=256)
         for turn in np.linspace(0, 2 * np.pi, 60, endpoint=False):
-            camera = cv2.getRotationMatrix2D((225, 130), 3 * np.sin(turn), 1.25 + 0.04 * np.cos(turn))
+            camera: np.ndarray = cv2.getRotationMatrix2D((225, 130), 3 * np.sin(turn), 1.25 + 0.04 * np.cos(turn))
             camera[:, 2] += (-65 + 12 * np.sin(turn), 8 + 4 * np.sin(2 * turn))
             frame: np.ndarray = cv2.warpAffine(data.astronaut(), camera, (320, 256), flags=cv2.INTER_CUBIC)
             if moving:

@@ -61,7 +61,8 @@ def believed(maps: dict[int, np.ndarray], sensitivity: float) -> np.ndarray:
 
 def _hairlines(photo: np.ndarray, damage: np.ndarray) -> np.ndarray:
     """The thin pieces of `damage` that are no darker than their surroundings. A dark one may be a moustache."""
-    grey, labels = floats(photo[..., 1]), cv2.connectedComponents(damage.view(np.uint8))[1]
+    grey = floats(photo[..., 1])
+    labels: np.ndarray = cv2.connectedComponents(damage.view(np.uint8))[1]
     lightness = np.bincount(labels.ravel(), (grey - blurred(grey, 4)).ravel()) / np.bincount(labels.ravel()).clip(1)
     return damage & (lightness > -0.015)[labels] & ~widened(depth(damage) > 4, 12)
 
