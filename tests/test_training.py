@@ -81,7 +81,7 @@ def test_bfloat16_is_never_emulated(data, tmp_path, small, monkeypatch, sam, nat
 
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     with Watch():
-        assert main(arguments(data, "upscaler-sharp", tmp_path, 1)) == 0
+        assert main(arguments(data, "filler-blind", tmp_path, 1)) == 0
     assert (torch.bfloat16 in seen) == native
 
 

@@ -1,11 +1,11 @@
 """Recipes for the enhancers."""
 
-import torch
+from typing import Any
+
 from torch import Tensor
 
-from ..losses import faithfulness, fine, gridding
+from ..losses import PATCH, Likeness, faithfulness, fine, gridding
 from ..samples import Samples
-from .judging import Judged
 from .recipe import Figures, Recipe
 
 
@@ -20,22 +20,29 @@ class Upscale(Recipe):
         return faithfulness(output, batch["target"])
 
 
-class Sharpen(Judged):
-    """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated."""
+class Sharpen(Recipe):
+    """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated.
+
+    It has no critics: so small a network cannot fool them, and it ends further from the truth for trying.
+    """
 
     network = "upscaler-sharp"
-    rate, helpers, shapes, large = 4e-4, ("upscaler", "layout", "detector"), ((128, 8),), (192, 24)
-    weights = {"semantic": 1.0, "perceptual": 1.5, "global-adversarial": 0.5, "pixel-adversarial": 0.5}
-    switches = tuple(weights)
+    rate, helpers, shapes, large = 7e-4, ("upscaler",), ((8 * PATCH, 8),), (12 * PATCH, 24)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.likeness = Likeness(self.device)
 
     def loss(self, side: int, count: int) -> tuple[Tensor, Figures]:
-        batch = self.drawn(Samples.upscale, [(side, 0.3)] * count)
+        batch = self.drawn(Samples.upscale, [(side + 16, 0.3)] * count)
         output, target = self.net(batch["image"]), batch["target"]
-        target = (target + 0.25 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
+        target = (target + 0.5 * fine(target)).clamp(0, 1)  # crisper than life, since the result is always softer
         (pixels, figures), grid = faithfulness(output, target), gridding(output, self.frozen[0](batch["image"]))
         self.show(batch["image"], output, target)
-        looks, more = self.judged(pixels, output, target, torch.ones_like(target[:, :1]))
-        return pixels + looks + 60 * grid, figures | {"gridding": grid} | more
+        y, x = self.rng.integers(17, size=2)  # the window moves, or its patches would show as a grid
+        features = (self.likeness.features(image[..., y : y + side, x : x + side]) for image in (output, target))
+        distances = self.likeness.distances(*features)
+        return 0.3 * pixels + 60 * grid + distances.mean(), figures | {"gridding": grid, "features": distances[-1]}
 
 
 class Restore(Recipe):
