@@ -23,7 +23,7 @@ class Upscale(Recipe):
 class Sharpen(Recipe):
     """Starts from a copy of the upscaler, and stays near enough for the two to be interpolated.
 
-    It has no critics: so small a network cannot fool them, and it ends further from the truth for trying.
+    It has no critics: in a short run, so small a network does not learn to fool them.
     """
 
     network = "upscaler-sharp"
