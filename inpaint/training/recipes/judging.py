@@ -52,31 +52,28 @@ class Judged(Recipe):
             theirs["critic"] = ((F.softplus(self.whole(fake.detach())) + F.softplus(-self.whole(real))) * share).mean()
         return ours, theirs
 
-    def _up_close(self, output: Tensor, target: Tensor, region: Tensor, *damaged: Tensor) -> tuple[Figures, Figures]:
+    def _up_close(self, output: Tensor, target: Tensor, region: Tensor, damaged: Tensor) -> tuple[Figures, Figures]:
         ours, theirs, cut = Figures(), Figures(), windows(region, output.shape[2] // 2)
         fake, real, inside = map(cut, (output, target, region))
         if self.uses("semantic"):  # equation 10
             ours["semantic"] = structure_distance(self.features, fake, real)
         if self.uses("pixel-adversarial"):
             # One batch, or its statistics would tell the kinds apart. Here 1 is damage; the paper has 0.
-            spoilt = [cut(image)[: len(image) // 4 + 1] for image in damaged]
-            logits = self.pixelwise(torch.cat([fake, real, *spoilt]))[:, OVERLAY, None]
-            truth = torch.cat([inside, 0 * inside, *(inside[: len(image)] for image in spoilt)])
+            spoilt = cut(damaged)[: len(damaged) // 4 + 1]
+            logits = self.pixelwise(torch.cat([fake, real, spoilt]))[:, OVERLAY, None]
+            truth = torch.cat([inside, 0 * inside, inside[: len(spoilt)]])
             ours["pixel-adversarial"] = _surprise(logits[: len(fake)], inside.new_zeros(()))  # equation 9
             theirs["pixel-critic"] = _surprise(logits, truth)  # equation 8
         return ours, theirs
 
-    def uses(self, part: str) -> bool:
-        return part in self.switches and super().uses(part)
-
     def judged(
-        self, plain: Tensor, output: Tensor, target: Tensor, region: Tensor, *damaged: Tensor
+        self, plain: Tensor, output: Tensor, target: Tensor, region: Tensor, damaged: Tensor
     ) -> tuple[Tensor, Figures]:
         """What to add to the loss `plain`: the pull of the others on `output` within `region`, and the critics' own."""
         picture, parts = output.detach().requires_grad_(), list(filter(self.uses, self.weights))
         if not parts:
             return 0 * plain, {}
-        ours, theirs = self._up_close(picture, target, region, *damaged)
+        ours, theirs = self._up_close(picture, target, region, damaged)
         if {"perceptual", "global-adversarial"} & set(parts):
             more = self._at_large(picture, target, region)
             ours, theirs = ours | more[0], theirs | more[1]
